@@ -1,0 +1,1 @@
+//! Plans, applies and undoes edits to the configuration of each agent.

@@ -1,0 +1,10 @@
+//! The memory itself: the event log, its index, extraction, redaction, search and the briefing.
+//!
+//! This crate takes paths and the time as arguments. It reads no environment, prints nothing and
+//! opens no connection.
+
+mod record;
+mod vocabulary;
+
+pub use record::{Act, Record};
+pub use vocabulary::{Kind, Scope, Status, Trust};

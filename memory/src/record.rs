@@ -1,0 +1,33 @@
+//! What happened in a session, in the one shape that every reader converts to.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+/// One thing that the person or the agent did. Its text is not yet redacted or capped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// Unique among all of an agent's sessions, and the same in every copy that a resume or a fork
+    /// makes. Only its hash is stored.
+    pub key: String,
+    pub at: Timestamp,
+    pub act: Act,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Act {
+    /// Words that the person typed, less anything marked as pasted. The only source of stated facts.
+    Prompt(String),
+    /// The person's answer to a question that the agent put through a tool.
+    Answer { question: String, answer: String },
+    /// Prose that the agent wrote to the person.
+    Reply(String),
+    /// A shell command that the agent ran to its end. A failed one has its most telling line of
+    /// output as `error`, which is empty if it printed nothing.
+    Command { line: String, error: Option<String> },
+    /// A file that the agent changed.
+    Edit(PathBuf),
+    /// The start of any tool call but those of a crosslore server. It shows that the agent set to work.
+    ToolCall,
+}

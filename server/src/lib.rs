@@ -1,0 +1,1 @@
+//! Serves the memory to agents over MCP.
