@@ -4,7 +4,9 @@
 //! opens no connection.
 
 mod record;
+mod redact;
 mod vocabulary;
 
 pub use record::{Act, Record};
+pub use redact::{find_secret, redact};
 pub use vocabulary::{Kind, Scope, Status, Trust};
