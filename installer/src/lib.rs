@@ -1,1 +1,28 @@
 //! Plans, applies and undoes edits to the configuration of each agent.
+//!
+//! An [`Agent`] is data: a list of parts, each an entry in one of its files. Installing edits drafts
+//! of those files in memory and returns a [`Plan`]; nothing is written until that is applied. Edits
+//! splice the text, so every byte that is not ours stays as it was. Nothing here prints, and the
+//! environment comes in through [`Machine`].
+
+mod agent;
+mod catalog;
+mod disk;
+mod draft;
+mod hook;
+mod machine;
+mod parts;
+mod plan;
+mod receipt;
+mod syntax;
+mod target;
+mod trust;
+mod wiring;
+
+pub use agent::Agent;
+pub use catalog::{agent, agents};
+pub use hook::Hook;
+pub use machine::Machine;
+pub use plan::{Change, Plan};
+pub use target::Target;
+pub use wiring::{Problem, Wiring};

@@ -1,0 +1,87 @@
+//! Reads and atomically replaces files, through their symbolic links and with their modes.
+
+use std::fs::{self, DirBuilder};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tempfile::NamedTempFile;
+
+/// Claude Code's state file, the largest by far, can grow to tens of megabytes.
+const MAX_MIB: u64 = 256;
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// `None` if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<String>> {
+    let metadata = match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        other => other?,
+    };
+    ensure!(metadata.is_file(), "it is not a regular file");
+    ensure!(metadata.len() <= MAX_MIB << 20, "it is larger than {MAX_MIB} MiB");
+    String::from_utf8(fs::read(path)?).map(Some).map_err(|_| anyhow!("it is not saved as UTF-8"))
+}
+
+/// The file that `path` leads to, which need not exist.
+pub(crate) fn destination(path: &Path) -> Result<PathBuf> {
+    let mut file = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(link) = fs::read_link(&file) else { return Ok(file) };
+        file.pop();
+        file.push(link);
+    }
+    bail!("{} is a loop of symbolic links", path.display())
+}
+
+/// Creates the folders above `file`, for the user alone, and adds the new ones to `created`.
+pub(crate) fn create_folders(file: &Path, created: &mut Vec<PathBuf>) -> Result<()> {
+    let missing: Vec<_> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    let mut builder = DirBuilder::new();
+    builder.recursive(true);
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    for folder in missing.into_iter().rev() {
+        builder.create(folder).with_context(|| format!("could not create {}", folder.display()))?;
+        created.push(folder.into());
+    }
+    Ok(())
+}
+
+/// A file's next content, written beside it.
+pub(crate) struct Staged {
+    temporary: NamedTempFile,
+    file: PathBuf,
+}
+
+impl Staged {
+    /// A new file is for the user alone; an existing one keeps its mode and owner.
+    pub(crate) fn new(file: &Path, text: &str) -> Result<Self> {
+        let write = || -> std::io::Result<_> {
+            let mut temporary =
+                NamedTempFile::with_prefix_in(".crosslore-", file.parent().unwrap_or(file))?;
+            temporary.write_all(text.as_bytes())?;
+            if let Ok(old) = fs::metadata(file) {
+                #[cfg(unix)]
+                {
+                    use std::os::unix::fs::{MetadataExt, fchown};
+                    // Only root may give a file away, and others rarely need to.
+                    fchown(temporary.as_file(), Some(old.uid()), Some(old.gid())).ok();
+                }
+                temporary.as_file().set_permissions(old.permissions())?;
+            }
+            temporary.as_file().sync_all()?;
+            Ok(temporary)
+        };
+        Ok(Self { temporary: write().with_context(|| cannot_write(file))?, file: file.into() })
+    }
+
+    pub(crate) fn commit(self) -> Result<()> {
+        self.temporary.persist(&self.file).with_context(|| cannot_write(&self.file))?;
+        Ok(())
+    }
+}
+
+fn cannot_write(file: &Path) -> String {
+    format!("could not write {}; check that its folder is writable", file.display())
+}
