@@ -1,0 +1,71 @@
+//! Claude Code's tool calls and their results, some of which carry the person's words.
+
+use crosslore_memory::Act;
+
+use crate::json::Object;
+use crate::jsonl::{Call, Intent, OpenCalls};
+use crate::text::{self, OWN_SERVER};
+
+/// Tools are named `mcp__SERVER__TOOL`, or `mcp__plugin_PLUGIN_SERVER__TOOL`.
+pub fn is_ours(tool: &str) -> bool {
+    let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
+    server.is_some_and(|server| match server.strip_prefix("plugin_") {
+        Some(in_plugin) => in_plugin.rsplit('_').next() == Some(OWN_SERVER),
+        None => server == OWN_SERVER,
+    })
+}
+
+pub fn call(block: &Object) -> Option<Call> {
+    let input = || block.object("input");
+    let edit = |field| Some(Intent::Edit(vec![input().string(field)?.into()]));
+    let intent = match &*block.text("name") {
+        "Bash" | "PowerShell" if !input().flag("run_in_background") => {
+            Intent::Run(input().string("command")?)
+        }
+        "Edit" | "MultiEdit" | "Write" => edit("file_path")?,
+        "NotebookEdit" => edit("notebook_path")?,
+        _ => return None,
+    };
+    Some(Call { id: block.string("id")?, intent })
+}
+
+/// What a `tool_result` block of `line` tells.
+pub fn outcome(line: &Object, result: &Object, open: &mut OpenCalls) -> Vec<Act> {
+    let intent = open.close(&result.text("tool_use_id"));
+    if line.has("userFeedback") {
+        return text::prompt(&line.text("userFeedback")).into_iter().collect();
+    }
+    let details = line.object("toolUseResult");
+    let ran_to_end = !details.flag("interrupted") && !details.has("backgroundTaskId");
+    match intent {
+        None => details
+            .object("answers")
+            .fields()
+            .filter_map(|(question, answer)| text::answer(question, &answer.joined(", ")))
+            .collect(),
+        Some(intent) if result.flag("is_error") => {
+            failure(&intent, &result.get("content").texts().join("\n")).into_iter().collect()
+        }
+        Some(Intent::Run(line)) if ran_to_end => {
+            text::command(&line, 0, String::new).into_iter().collect()
+        }
+        Some(Intent::Edit(paths)) => paths.into_iter().map(Act::Edit).collect(),
+        Some(_) => Vec::new(),
+    }
+}
+
+/// An error without an exit code means that the command was refused, blocked or stopped.
+fn failure(intent: &Intent, output: &str) -> Option<Act> {
+    // Releases without `userFeedback` quote it in the result. No command's output can pose as
+    // this, since that always follows an exit code.
+    if output.starts_with("The user doesn't want to proceed") {
+        return text::prompt(output.split_once("the user said:\n")?.1);
+    }
+    let Intent::Run(line) = intent else { return None };
+    let (status, output) = output.split_once('\n').unwrap_or((output, ""));
+    let exit_code = status.trim().strip_prefix("Exit code ")?.parse().ok()?;
+    if text::starts_with_any(output, &["[Request interrupted", "Command timed out"]) {
+        return None;
+    }
+    text::command(line, exit_code, || output.to_owned())
+}

@@ -1,0 +1,39 @@
+//! What a reader does, and the table of all readers.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::claude::Claude;
+use crate::{Batch, Found, Transcript};
+
+pub const READERS: &[&dyn Reader] = &[&Claude];
+
+pub trait Reader {
+    /// The name in [`Transcript::agent`].
+    fn agent(&self) -> &'static str;
+
+    /// What it reads, in words for the user.
+    fn accepts(&self) -> &'static str;
+
+    /// The sessions in a regular file or a folder, or `None` if it is not in this reader's format.
+    fn recognise(&self, path: &Path) -> Result<Option<Vec<Found>>>;
+
+    fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch>;
+
+    fn size(&self, transcript: &Transcript) -> Result<u64>;
+
+    /// A session of this agent about which nothing more is known.
+    fn found(&self, session: &str, path: &Path) -> Found {
+        let (agent, session) = (self.agent().to_owned(), session.to_owned());
+        let transcript = Transcript { agent, session, path: path.to_owned() };
+        Found { transcript, folder: None, origin: None, started_at: None, forked_from: None }
+    }
+}
+
+pub fn named(agent: &str) -> Result<&'static dyn Reader> {
+    READERS.iter().copied().find(|reader| reader.agent() == agent).with_context(|| {
+        let known: Vec<_> = READERS.iter().map(|reader| reader.agent()).collect();
+        format!("there is no reader for the agent {agent:?}; use one of {}", known.join(", "))
+    })
+}

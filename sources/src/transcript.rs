@@ -1,0 +1,60 @@
+//! A session's transcript, and the batches in which it is read.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use crosslore_memory::Record;
+use serde::{Deserialize, Serialize};
+
+use crate::reader;
+
+/// A line or row larger than this is skipped. Pasted images make lines of a few megabytes.
+pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
+
+/// Where an agent keeps one session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transcript {
+    /// `claude`, `codex` or `opencode`.
+    pub agent: String,
+    /// The agent's own id for the session.
+    pub session: String,
+    /// A `.jsonl` or `.jsonl.zst` file, OpenCode's database, or OpenCode's `storage` folder.
+    pub path: PathBuf,
+}
+
+/// The result of one read.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub records: Vec<Record>,
+    /// Where the next read starts. It holds offsets, ids, hashes and flags, never text.
+    pub cursor: String,
+    /// Nothing whole is left to read.
+    pub finished: bool,
+    /// How much of the source was consumed.
+    pub bytes: u64,
+    /// How many damaged or oversized lines were passed over.
+    pub skipped: u64,
+}
+
+impl Transcript {
+    /// Reads about `max_bytes` of source after `cursor`, in whole records, always making progress.
+    ///
+    /// The first cursor is `""`. One that no longer fits the source starts over; the records' keys
+    /// then tell what was seen before. A missing source gives an empty, finished batch.
+    pub fn read(&self, cursor: &str, max_bytes: u64) -> Result<Batch> {
+        reader::named(&self.agent)?
+            .read(self, cursor, max_bytes)
+            .with_context(|| format!("could not read {}", self.path.display()))
+    }
+
+    /// An estimate of the bytes that reading it all will consume; 0 if it cannot be read.
+    pub fn size(&self) -> u64 {
+        reader::named(&self.agent).and_then(|reader| reader.size(self)).unwrap_or(0)
+    }
+}
+
+impl Batch {
+    pub(crate) fn nothing_new(cursor: &str) -> Self {
+        Self { cursor: cursor.to_owned(), finished: true, ..Self::default() }
+    }
+}
