@@ -5,10 +5,12 @@
 //! transcript.
 
 mod claude;
+mod codex;
 mod discover;
 mod json;
 mod jsonl;
 mod key;
+mod opencode;
 mod reader;
 mod text;
 mod transcript;

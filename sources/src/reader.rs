@@ -5,9 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::claude::Claude;
+use crate::codex::Codex;
+use crate::opencode::OpenCode;
 use crate::{Batch, Found, Transcript};
 
-pub const READERS: &[&dyn Reader] = &[&Claude];
+pub const READERS: &[&dyn Reader] = &[&Claude, &Codex, &OpenCode];
 
 pub trait Reader {
     /// The name in [`Transcript::agent`].

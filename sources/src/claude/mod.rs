@@ -3,15 +3,15 @@
 mod conversation;
 mod tools;
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use self::conversation::Conversation;
+use crate::jsonl::{self, Seen};
 use crate::key::is_uuid;
 use crate::reader::Reader;
-use crate::{Batch, Found, Transcript, jsonl};
+use crate::{Batch, Found, Transcript};
 
 /// Types of line that mark a file as Claude Code's even when nothing was said in it.
 const BOOKKEEPING: [&str; 6] = [
@@ -49,9 +49,12 @@ impl Reader for Claude {
             found.started_at = found.started_at.or_else(|| line.time("timestamp"));
             let in_subagent_file = line.flag("isSidechain") && line.has("agentId");
             if (has_conversation && found.folder.is_some()) || (recognised && in_subagent_file) {
-                return ControlFlow::Break(());
+                Seen::Enough
+            } else if recognised || line.has("sessionId") {
+                Seen::Familiar
+            } else {
+                Seen::Foreign
             }
-            ControlFlow::Continue(())
         })?;
         match recorded_id {
             // Older releases resumed into a new file, whose copied lines kept the old id.

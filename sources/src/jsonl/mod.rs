@@ -9,7 +9,6 @@ mod source;
 
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -114,10 +113,17 @@ fn resume<D: Dialect>(lines: &mut Lines, cursor: &mut Cursor<D>) -> Result<OpenC
     Ok(OpenCalls::default())
 }
 
+/// What a reader makes of a line while it skims a file.
+pub enum Seen {
+    Foreign,
+    Familiar,
+    Enough,
+}
+
 /// Shows `visit` the first objects of a file, until it has seen enough. A folder has none.
-pub fn skim(path: &Path, mut visit: impl FnMut(&Object) -> ControlFlow<()>) -> Result<()> {
-    /// Real transcripts start their conversation within twenty lines.
-    const MAX_LINES: usize = 1000;
+pub fn skim(path: &Path, mut visit: impl FnMut(&Object) -> Seen) -> Result<()> {
+    const MAX_LINES: usize = 10_000;
+    const MAX_FOREIGN_LINES: usize = 100;
     if !path.is_file() {
         return Ok(());
     }
@@ -126,11 +132,15 @@ pub fn skim(path: &Path, mut visit: impl FnMut(&Object) -> ControlFlow<()>) -> R
         return Ok(());
     }
     lines.stop_at(2 * MAX_RECORD_BYTES);
-    for _ in 0..MAX_LINES {
+    let mut is_familiar = false;
+    for number in 0..MAX_LINES {
         let Some(line) = lines.next()? else { break };
         let text = json::decode(line.bytes.unwrap_or_default());
-        if Object::parse(&text).is_some_and(|object| visit(&object).is_break()) {
-            break;
+        match Object::parse(&text).map_or(Seen::Foreign, |object| visit(&object)) {
+            Seen::Enough => break,
+            Seen::Familiar => is_familiar = true,
+            Seen::Foreign if !is_familiar && number >= MAX_FOREIGN_LINES => break,
+            Seen::Foreign => {}
         }
     }
     Ok(())

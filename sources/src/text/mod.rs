@@ -2,8 +2,11 @@
 
 mod blocks;
 mod error_line;
+mod patch;
 
 use crosslore_memory::Act;
+
+pub use self::patch::patched_files;
 
 /// The name under which agents know our MCP server.
 pub const OWN_SERVER: &str = "crosslore";

@@ -1,0 +1,128 @@
+//! Reads a session from a cursor, although OpenCode updates its rows in place.
+//!
+//! A message may be unfinished for now, or for ever if OpenCode was killed. The cursor moves past
+//! it all the same, and remembers how many of its parts were read, to look at it again next time.
+
+use std::mem;
+
+use anyhow::Result;
+use crosslore_memory::Record;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::parts;
+use super::store::{Position, Session, Store};
+use super::templates::Templates;
+use crate::Batch;
+use crate::json::Object;
+use crate::key::key;
+
+/// More than a running step and the prompts queued behind it.
+const MAX_UNFINISHED: usize = 16;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Cursor {
+    after: Option<Position>,
+    unfinished: Vec<Unfinished>,
+    /// The id of the latest message that stands for a `!command`, which the agent did not run.
+    shell_escape: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unfinished {
+    message: Position,
+    parts_read: usize,
+}
+
+struct Progress<'a> {
+    store: &'a dyn Store,
+    session: &'a Session,
+    templates: Templates<'a>,
+    cursor: Cursor,
+    batch: Batch,
+}
+
+pub fn read(store: &dyn Store, session: &Session, saved: &str, max_bytes: u64) -> Result<Batch> {
+    let cursor: Cursor = serde_json::from_str(saved).unwrap_or_default();
+    let mut messages = store.messages_after(&session.id, cursor.after.as_ref())?.into_iter();
+    let templates = Templates::of(session.folder.as_deref());
+    let mut progress = Progress { store, session, templates, cursor, batch: Batch::default() };
+    progress.revisit(false)?;
+    for message in messages.by_ref() {
+        progress.advance(message)?;
+        if progress.batch.bytes >= max_bytes {
+            break;
+        }
+    }
+    let cursor = serde_json::to_string(&progress.cursor)?;
+    Ok(Batch { cursor, finished: messages.len() == 0, ..progress.batch })
+}
+
+impl Progress<'_> {
+    fn advance(&mut self, message: Position) -> Result<()> {
+        let text = self.store.message(&self.session.id, &message.id)?;
+        self.cursor.after = Some(message.clone());
+        let Some(info) = Object::parse(&text) else {
+            self.batch.skipped += 1;
+            return Ok(());
+        };
+        // Steps run one at a time, so a new one shows that all before it is over.
+        if info.text("role") == "assistant" {
+            self.revisit(true)?;
+        }
+        self.read_parts(Unfinished { message, parts_read: 0 }, &info, false)?;
+        let unfinished = &mut self.cursor.unfinished;
+        unfinished.drain(..unfinished.len().saturating_sub(MAX_UNFINISHED));
+        Ok(())
+    }
+
+    fn revisit(&mut self, is_over: bool) -> Result<()> {
+        for unfinished in mem::take(&mut self.cursor.unfinished) {
+            let text = self.store.message(&self.session.id, &unfinished.message.id)?;
+            if let Some(info) = Object::parse(&text) {
+                self.read_parts(unfinished, &info, is_over)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads on in a message, up to the first part that may still change.
+    fn read_parts(&mut self, mut state: Unfinished, info: &Object, is_over: bool) -> Result<()> {
+        let Position { created, id } = &state.message;
+        let is_user = info.text("role") == "user";
+        let is_over = is_over || info.object("time").has("completed");
+        let is_shell_escape = self.cursor.shell_escape.as_deref() == Some(&*info.text("parentID"));
+        let at = Timestamp::from_millisecond(*created).unwrap_or_default();
+        for text in self.store.parts(id)?.iter().skip(state.parts_read) {
+            let part = Object::parse(text);
+            if !is_over && !is_user && !part.as_ref().is_some_and(parts::is_settled) {
+                break;
+            }
+            state.parts_read += 1;
+            self.batch.bytes += text.len() as u64;
+            let Some(part) = part else {
+                self.batch.skipped += 1;
+                continue;
+            };
+            let acts = if is_user {
+                if parts::announces_shell_escape(&part) {
+                    self.cursor.shell_escape = Some(id.clone());
+                }
+                parts::from_user(&part, &self.templates).into_iter().collect()
+            } else if info.flag("summary") || is_shell_escape {
+                Vec::new()
+            } else {
+                parts::from_assistant(&part)
+            };
+            // A fork gives its copies new ids, but keeps their times and their order.
+            let place = format!("{} {created} {}", self.session.project, state.parts_read);
+            let record = |act| Record { key: key(&place, &act), at, act };
+            self.batch.records.extend(acts.into_iter().map(record));
+        }
+        // A prompt's parts are written after its row, perhaps after the next step has begun.
+        if !is_over || (is_user && state.parts_read == 0) {
+            self.cursor.unfinished.push(state);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! Fixtures, scratch files, and ways to read a transcript to its end.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crosslore_memory::{Act, Record};
+use crosslore_sources::{Transcript, discover};
+use rusqlite::Connection;
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+use serde_json::json;
+use tempfile::TempDir;
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+pub fn transcript(agent: &str, path: &Path) -> Transcript {
+    Transcript { agent: agent.into(), session: "the-hook's-id".into(), path: path.into() }
+}
+
+/// Every Claude Code and Codex fixture, subagents included.
+pub fn line_fixtures() -> Vec<Transcript> {
+    let of = |agent| {
+        let files = fs::read_dir(fixture(agent)).unwrap();
+        files.map(move |file| transcript(agent, &file.unwrap().path()))
+    };
+    let mut all: Vec<_> = ["claude", "codex"].into_iter().flat_map(of).collect();
+    all.sort_by_key(|transcript| transcript.path.clone());
+    all
+}
+
+pub fn sessions(path: &Path) -> Vec<Transcript> {
+    discover(path).unwrap().found.into_iter().map(|found| found.transcript).collect()
+}
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// The sample database, with its writer still connected.
+    pub fn opencode(&self, name: &str) -> (PathBuf, Connection) {
+        let path = self.write(name, "");
+        let connection = Connection::open(&path).unwrap();
+        connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF").unwrap();
+        let sample = fs::read_to_string(fixture("opencode/sessions.sql")).unwrap();
+        connection.execute_batch(&sample).unwrap();
+        (path, connection)
+    }
+}
+
+pub fn claude_prompt(text: &str) -> String {
+    format!("{}\n", json!({"type": "user", "message": {"role": "user", "content": text}}))
+}
+
+pub fn pack(bytes: &[u8]) -> Vec<u8> {
+    compress_to_vec(bytes, CompressionLevel::Fastest)
+}
+
+/// Reads on from `cursor` until nothing is left.
+pub fn drain(transcript: &Transcript, cursor: &mut String, max_bytes: u64) -> Vec<Record> {
+    let mut records = Vec::new();
+    loop {
+        let batch = transcript.read(cursor, max_bytes).unwrap();
+        assert!(batch.finished || batch.cursor != *cursor, "no progress");
+        *cursor = batch.cursor;
+        records.extend(batch.records);
+        if batch.finished {
+            return records;
+        }
+    }
+}
+
+pub fn read_all(transcript: &Transcript) -> Vec<Record> {
+    drain(transcript, &mut String::new(), u64::MAX)
+}
+
+pub fn acts(records: Vec<Record>) -> Vec<Act> {
+    records.into_iter().map(|record| record.act).collect()
+}
+
+pub fn prompt(text: &str) -> Act {
+    Act::Prompt(text.into())
+}
+
+pub fn render(records: &[Record]) -> String {
+    records.iter().fold(String::new(), |mut text, Record { key, at, act }| {
+        writeln!(text, "{} {at:.0} {act:?}", &key[..6]).unwrap();
+        text
+    })
+}
