@@ -125,7 +125,7 @@ impl Draft {
             }
             let blanks =
                 self.origin.as_ref().and_then(|origin| origin.empty.get(&pointer(container)));
-            if blanks.is_some() || depth == 0 || !json::is_hollow(&self.text, container)? {
+            if blanks.is_some() || !json::is_hollow(&self.text, container)? {
                 json::pad(&mut self.text, container, blanks.map_or("", String::as_str))?;
                 break;
             }

@@ -16,6 +16,8 @@ mod plan;
 mod receipt;
 mod syntax;
 mod target;
+#[cfg(test)]
+mod tests;
 mod trust;
 mod wiring;
 

@@ -105,7 +105,7 @@ pub(crate) fn replace(text: &mut String, path: &[&str], value: &Value) -> Result
 /// Removes the member `key` of the container at `path`, with its comma and the blanks before it.
 pub(crate) fn remove(text: &mut String, path: &[&str], key: &str) -> Result<()> {
     let node = Node::find(text, path)?;
-    let index = node.keys.iter().rposition(|name| name == key).context("the entry is missing")?;
+    let index = node.position(key)?;
     let member = &node.members[index];
     let gap_start =
         index.checked_sub(1).map_or(node.range.start + 1, |previous| node.members[previous].end);
@@ -135,10 +135,11 @@ pub(crate) fn remove(text: &mut String, path: &[&str], key: &str) -> Result<()> 
     Ok(())
 }
 
-/// Whether the container at `path`, which has no members, holds no comment either.
+/// Whether the container at `path`, which has no members, has no comment in it or after its key.
 pub(crate) fn is_hollow(text: &str, path: &[&str]) -> Result<bool> {
-    let node = Node::find(text, path)?;
-    Ok(node.padding(text).start == node.range.start + 1)
+    let Some((key, parent)) = path.split_last() else { return Ok(false) };
+    let parent = Node::find(text, parent)?;
+    Ok(marks(text, parent.members[parent.position(key)?].clone()).is_empty())
 }
 
 /// Gives a container with no members the blanks that [`append`] took from it.
@@ -189,6 +190,10 @@ impl Node {
         Ok(Self { range: span(value), keys, members, is_spread, step: step.into() })
     }
 
+    fn position(&self, key: &str) -> Result<usize> {
+        self.keys.iter().rposition(|name| name == key).context("the entry is missing")
+    }
+
     /// The blanks before the closing bracket of a container with no members.
     fn padding(&self, text: &str) -> Range<usize> {
         let inside = self.range.start + 1..self.range.end - 1;
@@ -237,7 +242,8 @@ fn marks(text: &str, gap: Range<usize>) -> Vec<Mark> {
         let kind = match token {
             Token::Comma => Kind::Comma,
             Token::CommentLine(_) => Kind::LineComment,
-            _ => Kind::BlockComment,
+            Token::CommentBlock(_) => Kind::BlockComment,
+            _ => continue,
         };
         marks.push(Mark {
             kind,
