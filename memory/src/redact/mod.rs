@@ -4,9 +4,18 @@
 //! and a small scanner. Time is linear in the text, because a scanner either looks a bounded way
 //! around a cue or moves past what it has read.
 
+mod command;
+mod cookie;
+mod cues;
+mod label;
 mod private_key;
 mod provider;
 mod scan;
+mod segmented;
+mod shape;
+mod url;
+mod value;
+mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -19,7 +28,15 @@ pub(crate) const REDACTED: &str = "[redacted]";
 const MAX_PASSES: usize = 8;
 
 /// The families of shapes. Of two that find a secret at one place, the earlier one names it.
-const FAMILIES: &[fn(&str, &mut Vec<Secret>)] = &[private_key::find, provider::find];
+const FAMILIES: &[fn(&str, &mut Vec<Secret>)] = &[
+    private_key::find,
+    provider::find,
+    segmented::find,
+    url::find,
+    command::find,
+    cookie::find,
+    label::find,
+];
 
 struct Secret {
     span: Range<usize>,
