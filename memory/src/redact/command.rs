@@ -1,10 +1,8 @@
 //! Passwords that only their program explains, such as the `-p` of `mysql`.
 
-use memchr::memmem;
-
 use super::Secret;
 use super::cues::Cues;
-use super::scan::{head, is_word_start, offset, tail};
+use super::scan::{head, is_word_start, offset, places, tail};
 use super::shape::Shape;
 use super::value::Value;
 
@@ -54,7 +52,7 @@ const ENDS: &[&str] = &["|", "||", "&&", ";", "ssh", "scp", "mkdir"];
 const NAME: &str = "a password in a command";
 
 pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
-    let piped = memmem::find_iter(text.as_bytes(), "sudo -S").filter_map(|at| echoed(&text[..at]));
+    let piped = places(text, "sudo -S").filter_map(|at| echoed(&text[..at]));
     found.extend(piped.map(|value| Secret { span: value.span(text), name: NAME }));
     PROGRAMS.scan(text, |at, program, flag| {
         if !is_word_start(&text[..at]) {

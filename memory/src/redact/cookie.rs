@@ -1,9 +1,7 @@
 //! The values in a cookie header that could stand for a session.
 
-use memchr::memmem;
-
 use super::Secret;
-use super::scan::{head, is_dotted, offset, run, skip_blanks};
+use super::scan::{head, is_dotted, offset, places, run, skip_blanks};
 use super::shape::Shape;
 
 /// The header without its first letter, which comes in either case, and curl's flag.
@@ -17,7 +15,7 @@ const LONGEST_NAME: usize = 64;
 pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
     for cue in CUES {
         let mut done = 0;
-        for at in memmem::find_iter(text.as_bytes(), cue) {
+        for at in places(text, cue) {
             if at >= done {
                 done = offset(text, after_cookies(text, &text[at + cue.len()..], found));
             }

@@ -5,10 +5,8 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::Secret;
-use super::scan::{after_word, head, is_base64, offset, run, run_back, tail};
+use super::scan::{after_word, head, is_base64, offset, places, run, run_back, tail};
 use super::shape::is_random;
 
 /// Given the text and where its cue is, the key there.
@@ -34,7 +32,7 @@ const FULL_LINE: usize = 16;
 pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
     for (cue, read) in CUES {
         let mut done = 0;
-        for at in memmem::find_iter(text.as_bytes(), cue) {
+        for at in places(text, cue) {
             if let Some(span) = (at >= done).then(|| read(text, at)).flatten() {
                 done = span.end;
                 found.push(Secret { span, name: "a private key" });

@@ -5,7 +5,7 @@ use super::cues::Cues;
 use super::scan::{
     head, is_alphanumeric, is_base64, is_base64url, is_dotted, is_hex, is_word_start, offset, run,
 };
-use super::shape::{is_masked, is_random};
+use super::shape::{is_masked, is_random, parts};
 
 /// The name of a token, the alphabet of what follows its prefix, and the least length of that.
 /// Lengths are below the real ones where the prefix is distinctive, to catch a cut-off token.
@@ -174,10 +174,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
         if sample.len() < length {
             return None;
         }
-        let mut stretches = sample.split(|c: char| !c.is_ascii_alphanumeric());
-        if is_masked(sample)
-            || !is_random(sample) && !stretches.any(|stretch| stretch.len() >= UNBROKEN)
-        {
+        if is_written(sample) {
             return Some(start + sample.len() / 2);
         }
         let body = rest[..run(rest, |b| alphabet(b) || is_alphanumeric(b))].trim_end_matches('.');
@@ -188,6 +185,17 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
         }
         Some(end)
     });
+}
+
+/// A placeholder or a name that shares the prefix, such as `sk-learn-compatible-estimators`.
+fn is_written(body: &str) -> bool {
+    let is_short = |stretch: &str| stretch.len() < UNBROKEN;
+    let is_one_case = !body.contains(char::is_uppercase) || !body.contains(char::is_lowercase);
+    let is_words = is_one_case || parts(body).all(|part| part.len() > 2);
+    is_masked(body)
+        || is_words
+            && !is_random(body)
+            && body.split(|c: char| !c.is_ascii_alphanumeric()).all(is_short)
 }
 
 /// The secret half of an AWS key has no prefix, but it is usually pasted right after the id.

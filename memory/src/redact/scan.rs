@@ -23,6 +23,15 @@ pub(super) fn tail(text: &str, limit: usize) -> &str {
     &text[start.unwrap_or(text.len())..]
 }
 
+/// Where `cue` occurs. Most texts are short and lack it, which `contains` tells without the cost
+/// of setting up a searcher.
+pub(super) fn places(text: &str, cue: &str) -> impl Iterator<Item = usize> {
+    text.contains(cue)
+        .then(|| memchr::memmem::find_iter(text.as_bytes(), cue))
+        .into_iter()
+        .flatten()
+}
+
 /// Where `part`, a slice of `text`, starts in it.
 pub(super) fn offset(text: &str, part: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()

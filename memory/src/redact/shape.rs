@@ -1,7 +1,7 @@
 //! Judges how much a value looks like a secret, whatever its label.
 
 use super::REDACTED;
-use super::scan::{is_base64url, is_dotted, is_hex, is_one_of, run};
+use super::scan::{is_base64, is_base64url, is_dotted, is_hex, is_one_of, run};
 use super::words::{CODE, KEYWORDS, PLACEHOLDERS, STAND_INS, TERMS};
 
 /// From the least to the most suspect.
@@ -185,7 +185,10 @@ fn is_location(value: &str) -> bool {
     let is_absolute = value.starts_with('/')
         && value.bytes().all(|b| is_dotted(b) || b == b'/')
         && !is_random(value);
-    is_file || is_rooted || is_absolute || value.contains("://")
+    let is_url = value
+        .split_once("://")
+        .is_some_and(|(_, rest)| !(rest.bytes().all(is_base64) && is_random(rest)));
+    is_file || is_rooted || is_absolute || is_url
 }
 
 fn is_code(value: &str) -> bool {

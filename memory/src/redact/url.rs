@@ -1,9 +1,7 @@
 //! Credentials before the host of a URL. Query parameters are labelled values like any other.
 
-use memchr::memmem;
-
 use super::Secret;
-use super::scan::{is_base64, offset, run, run_back, tail};
+use super::scan::{is_base64, offset, places, run, run_back, tail};
 use super::shape::{Shape, is_random};
 
 /// A random user name of this length is a token, as in a Git remote or a Sentry DSN.
@@ -17,7 +15,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
         let start = offset(text, part);
         found.push(Secret { span: start..start + part.len(), name });
     };
-    let mut marks = memmem::find_iter(text.as_bytes(), "://").peekable();
+    let mut marks = places(text, "://").peekable();
     while let Some(mark) = marks.next() {
         let rest = &text[mark + "://".len()..marks.peek().copied().unwrap_or(text.len())];
         let Some((user, password)) = credentials(&rest[..run(rest, is_in_url)]) else { continue };
@@ -29,7 +27,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
         }
     }
     // Go's MySQL addresses have no scheme: `user:password@tcp(host)/db`.
-    for at in memmem::find_iter(text.as_bytes(), "@tcp(") {
+    for at in places(text, "@tcp(") {
         let before = tail(&text[..at], 128);
         if let Some((_, password)) =
             before[before.len() - run_back(before, is_in_url)..].rsplit_once(':')
