@@ -1,14 +1,33 @@
 //! The memory itself: the event log, its index, extraction, redaction, search and the briefing.
 //!
 //! This crate takes paths and the time as arguments. It reads no environment, prints nothing and
-//! opens no connection.
+//! opens no connection. Everything goes through [`Store`].
 
+mod briefing;
+mod capture;
 mod extract;
+mod facts;
+mod history;
+mod id;
+mod index;
+mod log;
+mod project;
 mod record;
 mod redact;
+mod search;
+mod store;
+mod text;
 mod vocabulary;
 
+pub use briefing::{Briefing, BriefingRequest};
+pub use capture::{Captured, Stretch, drafts_in};
 pub use extract::{Draft, Reception, extract};
+pub use facts::{Change, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
+pub use history::{Role, Session, Turn};
+pub use log::Verdict;
+pub use project::{Place, Project};
 pub use record::{Act, Record};
 pub use redact::{find_secret, redact};
+pub use search::{Found, Hit, Query};
+pub use store::{Fault, Pace, Store, create_private_folder, private_file};
 pub use vocabulary::{Kind, Scope, Status, Trust};

@@ -1,17 +1,11 @@
 //! The closed sets of words that describe a fact, spelled the same in JSON, SQL and the CLI.
 
-use std::fmt;
-use std::str::FromStr;
-
-use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
-use serde::{Deserialize, Serialize};
-
 macro_rules! vocabulary {
-    ($(#[$doc:meta])* $name:ident as $noun:literal { $($(#[$word_doc:meta])* $variant:ident = $word:literal,)+ }) => {
+    ($(#[$doc:meta])* $visibility:vis $name:ident as $noun:literal { $($(#[$word_doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
-        pub enum $name {
+        $visibility enum $name {
             $($(#[$word_doc])* #[serde(rename = $word)] $variant,)+
         }
 
@@ -23,7 +17,7 @@ macro_rules! vocabulary {
             }
         }
 
-        impl FromStr for $name {
+        impl std::str::FromStr for $name {
             type Err = anyhow::Error;
 
             fn from_str(word: &str) -> anyhow::Result<Self> {
@@ -34,29 +28,30 @@ macro_rules! vocabulary {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 f.pad(self.as_str())
             }
         }
 
-        impl ToSql for $name {
-            fn to_sql(&self, assign: Assign) -> rusqlite::Result<()> {
-                self.as_str().to_sql(assign)
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self, assign: rusqlite::types::Assign) -> rusqlite::Result<()> {
+                rusqlite::ToSql::to_sql(self.as_str(), assign)
             }
         }
 
-        impl FromSql for $name {
-            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-                value.as_str()?.parse().map_err(|error: anyhow::Error| FromSqlError::Other(error.into()))
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(|error: anyhow::Error| rusqlite::types::FromSqlError::Other(error.into()))
             }
         }
     };
 }
+pub(crate) use vocabulary;
 
 vocabulary! {
     /// What a fact is about. The briefing groups facts in this order.
-    Kind as "kind" {
+    pub Kind as "kind" {
         Convention = "convention",
         Command = "command",
         Decision = "decision",
@@ -68,7 +63,7 @@ vocabulary! {
 
 vocabulary! {
     /// Who a fact is for, and where.
-    Scope as "scope" {
+    pub Scope as "scope" {
         /// Everyone who works on this project.
         Project = "project",
         /// Me, in this project.
@@ -80,7 +75,7 @@ vocabulary! {
 
 vocabulary! {
     /// How far a fact reaches.
-    Status as "status" {
+    pub Status as "status" {
         /// Briefed and searchable.
         Active = "active",
         /// Searchable, and waiting for a second sighting or a review.
@@ -94,7 +89,7 @@ vocabulary! {
 
 vocabulary! {
     /// Where a fact came from, least trusted first.
-    Trust as "trust level" {
+    pub Trust as "trust level" {
         /// Brought in from another tool.
         Imported = "imported",
         /// Saved by an agent.

@@ -1,0 +1,117 @@
+//! Turns raw records into what may be stored: visible, redacted, capped, and with facts drafted.
+
+use std::ops::Range;
+
+use jiff::Timestamp;
+
+use crate::extract::{Draft, Reception, extract};
+use crate::history::Role;
+use crate::id::record_id;
+use crate::text::{cap, visible};
+use crate::{Act, Record, redact};
+
+const MAX_PROMPT_BYTES: usize = 16 << 10;
+const MAX_REPLY_BYTES: usize = 8 << 10;
+const MAX_COMMAND_BYTES: usize = 1 << 10;
+const MAX_ERROR_BYTES: usize = 300;
+/// A longer reply means that the agent was asked for something, not just told.
+const MAX_ACKNOWLEDGEMENT_CHARS: usize = 400;
+
+#[derive(Clone)]
+pub(super) struct NewTurn {
+    pub id: String,
+    pub role: Role,
+    pub at: Timestamp,
+    pub text: String,
+    pub error: Option<String>,
+    pub sightings: Vec<Sighting>,
+}
+
+/// A draft, and the bytes of its turn that say it.
+#[derive(Clone)]
+pub(super) struct Sighting {
+    pub draft: Draft,
+    pub range: Range<usize>,
+}
+
+pub(super) fn prepare(
+    agent: &str,
+    records: &[&Record],
+    final_reply: Option<&str>,
+    now: Timestamp,
+) -> Vec<NewTurn> {
+    let turns = records.iter().enumerate().filter_map(|(index, record)| {
+        let (role, text, error) = match &record.act {
+            Act::Prompt(text) => (Role::Prompt, storable(text, MAX_PROMPT_BYTES), None),
+            // Redacted as one, since "What is the password?" is all that gives its answer away.
+            Act::Answer { question, answer } => {
+                let question = question.trim_end_matches(['?', ' ']);
+                (Role::Answer, storable(&format!("{question}: {answer}"), MAX_PROMPT_BYTES), None)
+            }
+            Act::Reply(text) => (Role::Reply, storable(text, MAX_REPLY_BYTES), None),
+            Act::Command { line, error } => {
+                let error = error.as_ref().map(|error| storable(error, MAX_ERROR_BYTES));
+                (Role::Command, storable(line, MAX_COMMAND_BYTES), error)
+            }
+            Act::Edit(_) | Act::ToolCall => return None,
+        };
+        let sightings = match role {
+            Role::Prompt => sightings(&text, reception(&records[index + 1..], final_reply)),
+            _ => Vec::new(),
+        };
+        // A date in the future would outrank and outlast everything said until then.
+        let at = record.at.min(now);
+        Some(NewTurn { id: record_id(agent, &record.key), role, at, text, error, sightings })
+    });
+    turns.filter(|turn| !turn.text.is_empty()).collect()
+}
+
+/// What capture would draft from `prompt`.
+pub fn drafts_in(prompt: &str, reception: Reception) -> Vec<Draft> {
+    extract(&storable(prompt, MAX_PROMPT_BYTES), reception)
+}
+
+/// Half a secret may no longer look like one, so redaction sees far more than is kept. The first
+/// cap only bounds the work.
+fn storable(text: &str, max_bytes: usize) -> String {
+    cap(redact(&visible(&cap(text, 512 << 10))).trim(), max_bytes)
+}
+
+fn sightings(prompt: &str, reception: Reception) -> Vec<Sighting> {
+    let drafts = extract(prompt, reception);
+    let range_of = |draft: &Draft| {
+        prompt.find(&draft.quote).map_or(0..0, |start| start..start + draft.quote.len())
+    };
+    let ranges: Vec<_> = drafts.iter().map(range_of).collect();
+    let sightings = drafts.into_iter().zip(ranges.clone()).map(|(mut draft, range)| {
+        // A quote that held a neighbour would keep that neighbour's words after it is forgotten.
+        if ranges.iter().filter(|other| other.start < range.end && range.start < other.end).count()
+            > 1
+        {
+            draft.quote = draft.text.clone();
+        }
+        Sighting { draft, range }
+    });
+    sightings.collect()
+}
+
+/// What the agent did between a prompt and the next one.
+fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
+    let mut reply_chars = 0;
+    let mut unwritten_reply = final_reply;
+    for record in later {
+        match &record.act {
+            Act::Prompt(_) => {
+                unwritten_reply = None;
+                break;
+            }
+            Act::Reply(text) => reply_chars += text.chars().count(),
+            _ => return Reception::WorkedOn,
+        }
+    }
+    match reply_chars.max(unwritten_reply.map_or(0, |reply| reply.chars().count())) {
+        0 => Reception::Unknown,
+        1..=MAX_ACKNOWLEDGEMENT_CHARS => Reception::Acknowledged,
+        _ => Reception::WorkedOn,
+    }
+}

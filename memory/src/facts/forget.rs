@@ -1,0 +1,77 @@
+//! Erases a fact for real: its bodies, its source sentences, their echoes, and every copy that the
+//! database files still hold.
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+
+use super::Fact;
+use crate::history::Wording;
+use crate::log::{Action, Event};
+use crate::store::timestamp;
+use crate::{Project, Scope, Store};
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Erasure {
+    pub scrubbed_turns: usize,
+}
+
+impl Store {
+    pub fn forget(&self, project: &Project, fact: &Fact, now: Timestamp) -> Result<Erasure> {
+        let versions = || -> Result<Vec<Fact>> {
+            let versions: Result<Vec<_>> =
+                self.group(project, fact)?.iter().map(|fact| self.versions_of(fact)).collect();
+            Ok(versions?.concat())
+        };
+        // Reading all of history takes a while, so it is done before hooks are locked out.
+        let known = self.read(versions)?;
+        let wordings: Vec<_> =
+            known.iter().map(|fact| Wording::new(&fact.text, fact.why.as_deref())).collect();
+        let is_global = known.iter().any(|fact| fact.scope == Scope::Global);
+        let echoes =
+            self.turns_that_repeat(&wordings, (!is_global).then_some(fact.filing.space))?;
+
+        let scrubbed_turns = self.write(|| {
+            let group = self.group(project, fact)?;
+            for version in versions()? {
+                let row = (version.filing.gist, version.filing.space, now.as_millisecond());
+                self.memory.run("INSERT OR REPLACE INTO forgotten VALUES (?, ?, ?)", row)?;
+            }
+            for fact in &group {
+                self.append(
+                    fact.filing.space,
+                    &Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?,
+                    now,
+                )?;
+            }
+            self.scrub_history(&group, &wordings, &echoes)
+        })?;
+        self.purge().context(
+            "the fact is forgotten, but the files may still hold a copy; run this command again",
+        )?;
+        Ok(Erasure { scrubbed_turns })
+    }
+
+    /// Finishes an erasure that was cut short. Says whether `id` is that of an erased fact.
+    pub fn forget_again(&self, id: &str) -> Result<bool> {
+        let sql = "SELECT count(*) FROM events WHERE fact = ? AND header ->> 'kind' = 'erase'";
+        let is_erased = self.memory.count(sql, [crate::id::prefix_range(id).0])? > 0;
+        if is_erased {
+            self.purge()?;
+        }
+        Ok(is_erased)
+    }
+
+    /// When a fact with this wording was last erased.
+    pub(crate) fn forgotten_at(&self, project: &Project, gist: i64) -> Result<Option<Timestamp>> {
+        let sql = format!("SELECT max(at) FROM forgotten WHERE gist = ? AND {}", project.holds());
+        Ok(self.memory.value(&sql, [gist])?.map(timestamp))
+    }
+
+    fn purge(&self) -> Result<()> {
+        self.memory.checkpoint()?;
+        ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
+        self.index_history()?;
+        self.index.checkpoint()
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds facts by id, by wording and by status.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
+use rusqlite::Params;
+
+use super::Fact;
+use crate::id::prefix_range;
+use crate::{Project, Status, Store};
+
+/// Which facts to list. They come newest first.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// Every status if none.
+    pub status: Option<Status>,
+    pub offset: usize,
+    pub limit: Option<usize>,
+}
+
+/// Nothing has the id that was asked for.
+#[derive(Debug)]
+pub struct NotFound(pub(crate) String);
+
+impl std::fmt::Display for NotFound {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "no fact has the id {:?}; `crosslore list` and `crosslore search` show ids",
+            self.0
+        )
+    }
+}
+
+impl std::error::Error for NotFound {}
+
+impl Store {
+    pub fn list(&self, project: &Project, listing: &Listing) -> Result<Vec<Fact>> {
+        let holds = project.holds();
+        let condition = format!(
+            "{holds} AND standing = 'current' AND ifnull(status = ?, 1) ORDER BY at DESC, seq DESC"
+        );
+        let facts = one_of_each_group(self.read(|| self.select(&condition, [listing.status]))?);
+        Ok(facts
+            .into_iter()
+            .skip(listing.offset)
+            .take(listing.limit.unwrap_or(usize::MAX))
+            .collect())
+    }
+
+    pub fn count(&self, project: &Project, status: Status) -> Result<usize> {
+        let sql = format!(
+            "SELECT count(*) FROM versions WHERE {} AND standing = 'current' AND status = ?",
+            project.holds()
+        );
+        self.read(|| self.index.count(&sql, [status]))
+    }
+
+    /// The fact of `project` whose id begins with `id`. Fails with [`NotFound`] if there is none.
+    pub fn fact(&self, project: &Project, id: &str) -> Result<Fact> {
+        let condition = format!(
+            "fact >= ? AND fact < ? AND +{} AND standing = 'current' LIMIT 6",
+            project.holds()
+        );
+        let mut found = self.read(|| self.select(&condition, prefix_range(id)))?;
+        if found.len() > 1 {
+            let ids: Vec<_> = found.iter().take(5).map(|fact| fact.id.as_str()).collect();
+            bail!("several facts begin with {id:?} ({}); give more of the id", ids.join(", "));
+        }
+        Ok(found.pop().ok_or_else(|| NotFound(id.into()))?)
+    }
+
+    /// Like [`Self::fact`], but a whole id is also found in other projects.
+    pub fn fact_anywhere(&self, project: &Project, id: &str) -> Result<Fact> {
+        self.fact(project, id).or_else(|error| {
+            self.read(|| self.select("fact = ? AND standing = 'current'", [prefix_range(id).0]))?
+                .pop()
+                .ok_or(error)
+        })
+    }
+
+    /// Every version of `fact`, oldest first.
+    pub fn versions(&self, fact: &Fact) -> Result<Vec<Fact>> {
+        self.read(|| self.versions_of(fact))
+    }
+
+    pub(crate) fn versions_of(&self, fact: &Fact) -> Result<Vec<Fact>> {
+        self.select("fact = ? AND +space = ? ORDER BY at, seq", (&fact.id, fact.filing.space))
+    }
+
+    pub(crate) fn current(&self, space: i64, id: &str) -> Result<Fact> {
+        let mut found =
+            self.select("fact = ? AND +space = ? AND standing = 'current'", (id, space))?;
+        Ok(found.pop().ok_or_else(|| NotFound(id.into()))?)
+    }
+
+    /// `fact` as it is now, and then its duplicates.
+    pub(crate) fn group(&self, project: &Project, fact: &Fact) -> Result<Vec<Fact>> {
+        let space = fact.filing.space;
+        let fact = self.current(space, &fact.id)?;
+        let near = if project.spaces().any(|own| own == space) {
+            project.holds()
+        } else {
+            format!("space = {space}")
+        };
+        let condition = format!("gist = ? AND +{near} AND standing = 'current' AND seq != ?");
+        let duplicates = self.select(&condition, (fact.filing.gist, fact.filing.seq))?;
+        Ok([fact].into_iter().chain(duplicates).collect())
+    }
+
+    /// Versions with this wording, best first: current before past, and live before retired.
+    pub(crate) fn with_gist(&self, project: &Project, gist: i64) -> Result<Vec<Fact>> {
+        let mut found = self.select(&format!("gist = ? AND +{}", project.holds()), [gist])?;
+        found.sort_by_key(|fact| (fact.filing.standing, fact.status, fact.filing.seq));
+        Ok(found)
+    }
+
+    /// A `+` before a column keeps SQLite from choosing that column's index over a narrower one.
+    pub(crate) fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Fact>> {
+        self.index.rows(
+            &format!("SELECT {} FROM versions WHERE {condition}", Fact::COLUMNS),
+            params,
+            Fact::from_row,
+        )
+    }
+}
+
+/// Keeps the first fact of each group.
+pub(crate) fn one_of_each_group(mut facts: Vec<Fact>) -> Vec<Fact> {
+    let mut groups = HashSet::new();
+    facts.retain(|fact| groups.insert((fact.filing.gist, fact.status)));
+    facts
+}

@@ -1,0 +1,187 @@
+//! Removes a forgotten fact from history.
+//!
+//! Scrubbed bytes are overwritten in place, so the ranges of other sightings stay true and no later
+//! extractor can read the fact again.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::Role;
+use crate::text::{sentences, terms};
+use crate::{Fact, Store};
+
+/// A control character, which stored text cannot otherwise hold.
+const BLANK: char = '\u{1f}';
+const TURNS_PER_READ: u32 = 2000;
+
+/// The terms of a fact, and of its reason.
+pub(crate) struct Wording {
+    text: HashSet<String>,
+    why: HashSet<String>,
+}
+
+impl Wording {
+    pub fn new(text: &str, why: Option<&str>) -> Self {
+        Self {
+            text: terms(text).into_iter().collect(),
+            why: terms(why.unwrap_or_default()).into_iter().collect(),
+        }
+    }
+
+    /// Blanks each sentence that has four fifths of the fact, or of a reason that is not too short
+    /// to be told from chance.
+    pub fn scrub_repeats(&self, text: &mut String) {
+        blank_sentences(text, |said| {
+            self.parts().any(|part| is_mostly(part, |term| said.contains(term)))
+        });
+    }
+
+    /// Blanks each sentence that shares a term with the fact, but not with what is left of the
+    /// prompt. It is for the reply to that prompt, where a loose echo is likely.
+    pub fn scrub_echoes(&self, text: &mut String, prompt: &str) {
+        let left = terms(prompt);
+        let is_ours =
+            |term: &String| term != "not" && (self.text.contains(term) || self.why.contains(term));
+        blank_sentences(text, |said| said.iter().any(|term| is_ours(term) && !left.contains(term)));
+    }
+
+    /// A quick test that lets most turns be passed over.
+    fn may_be_in(&self, lower_case: &str) -> bool {
+        self.parts().any(|part| is_mostly(part, |term| term == "not" || lower_case.contains(term)))
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &HashSet<String>> {
+        [(&self.text, 1), (&self.why, 3)]
+            .into_iter()
+            .filter(|(part, least)| part.len() >= *least)
+            .map(|(part, _)| part)
+    }
+}
+
+fn is_mostly(part: &HashSet<String>, is_found: impl Fn(&str) -> bool) -> bool {
+    part.iter().filter(|term| !is_found(term)).nth(part.len() / 5).is_none()
+}
+
+fn blank_sentences(text: &mut String, is_doomed: impl Fn(&HashSet<String>) -> bool) {
+    for sentence in sentences(text) {
+        if is_doomed(&terms(&text[sentence.clone()]).into_iter().collect()) {
+            blank(text, sentence);
+        }
+    }
+}
+
+pub(crate) fn blank(text: &mut String, range: Range<usize>) {
+    if text.get(range.clone()).is_some() {
+        text.replace_range(range.clone(), &BLANK.to_string().repeat(range.len()));
+    }
+}
+
+/// The text as people see it.
+pub(super) fn mark_blanks(text: &str) -> String {
+    let mut marked = String::with_capacity(text.len());
+    for (index, piece) in text.split(BLANK).enumerate() {
+        if index > 0 && !marked.ends_with("[forgotten]") {
+            marked.push_str("[forgotten]");
+        }
+        marked.push_str(piece);
+    }
+    marked
+}
+
+impl Store {
+    /// Turns that may repeat one of `wordings`, in the project that owns `space`, or anywhere.
+    pub(crate) fn turns_that_repeat(
+        &self,
+        wordings: &[Wording],
+        space: Option<i64>,
+    ) -> Result<Vec<i64>> {
+        let sql = "SELECT seq, text || ' ' || ifnull(error, '') FROM turns WHERE seq > ?1 AND +session IN (
+                       SELECT sessions.id FROM sessions JOIN spaces ON spaces.id = space
+                       WHERE ?2 IS NULL OR project = (SELECT project FROM spaces WHERE id = ?2)
+                   ) ORDER BY seq LIMIT ?3";
+        let (mut found, mut last) = (Vec::new(), 0);
+        loop {
+            let turns: Vec<(i64, String)> =
+                self.memory.rows(sql, (last, space, TURNS_PER_READ), |row| row.try_into())?;
+            let Some(turn) = turns.last() else { return Ok(found) };
+            last = turn.0;
+            for (seq, text) in turns {
+                let text = text.to_lowercase().replace(['\'', '’'], "");
+                found
+                    .extend(wordings.iter().any(|wording| wording.may_be_in(&text)).then_some(seq));
+            }
+        }
+    }
+
+    /// Scrubs each sighting of `facts`, the agent's response to it, and `repeats`. Returns how many
+    /// turns changed. Call it inside a transaction.
+    pub(crate) fn scrub_history(
+        &self,
+        facts: &[Fact],
+        wordings: &[Wording],
+        repeats: &[i64],
+    ) -> Result<usize> {
+        let mut changed = BTreeSet::new();
+        for fact in facts {
+            let sql = "DELETE FROM sightings WHERE fact = ? RETURNING turn, start, end";
+            let sightings: Vec<(i64, u32, u32)> =
+                self.memory.rows(sql, [&fact.id], |row| row.try_into())?;
+            for (turn, start, end) in sightings {
+                let prompt = self.rewrite(turn, &mut changed, |text| {
+                    blank(text, start as usize..end as usize)
+                })?;
+                for response in self.responses_to(turn)? {
+                    self.rewrite(response, &mut changed, |text| {
+                        wordings.iter().for_each(|wording| wording.scrub_echoes(text, &prompt));
+                    })?;
+                }
+            }
+        }
+        for &turn in repeats {
+            self.rewrite(turn, &mut changed, |text| {
+                wordings.iter().for_each(|wording| wording.scrub_repeats(text))
+            })?;
+        }
+        changed.iter().try_for_each(|turn| {
+            self.memory.run("INSERT INTO scrubs (turn) VALUES (?)", [turn]).map(drop)
+        })?;
+        Ok(changed.len())
+    }
+
+    /// The agent's turns between `prompt` and the person's next one.
+    fn responses_to(&self, prompt: i64) -> Result<Vec<i64>> {
+        let sql = "SELECT seq, role FROM turns WHERE session = (SELECT session FROM turns WHERE seq = ?1) AND seq > ?1
+                   ORDER BY seq";
+        let later: Vec<(i64, Role)> = self.memory.rows(sql, [prompt], |row| row.try_into())?;
+        let exchange = later
+            .into_iter()
+            .skip_while(|turn| turn.1 == Role::Prompt)
+            .take_while(|turn| turn.1 != Role::Prompt);
+        Ok(exchange.map(|turn| turn.0).collect())
+    }
+
+    /// Applies `scrub` to a turn, and returns its new text.
+    fn rewrite(
+        &self,
+        turn: i64,
+        changed: &mut BTreeSet<i64>,
+        scrub: impl Fn(&mut String),
+    ) -> Result<String> {
+        let before: Option<(String, Option<String>)> =
+            self.memory
+                .row("SELECT text, error FROM turns WHERE seq = ?", [turn], |row| row.try_into())?;
+        let mut after = before.clone().unwrap_or_default();
+        scrub(&mut after.0);
+        after.1.iter_mut().for_each(scrub);
+        if before.is_some_and(|before| before != after) {
+            self.memory.run(
+                "UPDATE turns SET text = ?, error = ? WHERE seq = ?",
+                (&after.0, &after.1, turn),
+            )?;
+            changed.insert(turn);
+        }
+        Ok(after.0)
+    }
+}

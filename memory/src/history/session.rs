@@ -1,0 +1,72 @@
+//! What the store keeps about a session: how far its transcript was read, and what it was told.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::{Project, Scope, Store};
+
+/// A session, by its agent's name and that agent's own id for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Session<'a> {
+    pub agent: &'a str,
+    pub id: &'a str,
+}
+
+/// What a session has in its context.
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Seen {
+    /// The version of each fact, by the fact's id.
+    pub facts: BTreeMap<String, i64>,
+    /// A hash of the briefing, for as long as nothing was told after it.
+    pub briefing: Option<u64>,
+}
+
+impl Store {
+    /// Where to go on reading `transcript`. A session that turns up in another file starts over,
+    /// which is safe, since a turn is stored once however often it is read.
+    pub fn cursor(&self, session: Session, transcript: &Path) -> Result<String> {
+        let sql = "SELECT cursor FROM sessions WHERE agent = ? AND name = ? AND transcript = ?";
+        Ok(self
+            .memory
+            .value(sql, (session.agent, session.id, transcript.to_string_lossy()))?
+            .unwrap_or_default())
+    }
+
+    /// The row of `session`, which is created if it is new. Call it inside a transaction.
+    pub(crate) fn session_row(&self, project: &Project, session: Session) -> Result<i64> {
+        let key = (session.agent, session.id);
+        if let Some(row) =
+            self.memory.value("SELECT id FROM sessions WHERE agent = ? AND name = ?", key)?
+        {
+            return Ok(row);
+        }
+        let folder = project.place.folder();
+        let row =
+            (session.agent, session.id, project.space(Scope::Personal), folder.to_string_lossy());
+        let sql = "INSERT INTO sessions (agent, name, space, folder) VALUES (?, ?, ?, ?)";
+        self.memory.insert(sql, row)?.context("no session was made")
+    }
+
+    pub(crate) fn seen(&self, session: Session) -> Result<Seen> {
+        let sql = "SELECT seen FROM sessions WHERE agent = ? AND name = ?";
+        let seen: Option<String> = self.memory.value(sql, (session.agent, session.id))?;
+        Ok(seen.and_then(|seen| serde_json::from_str(&seen).ok()).unwrap_or_default())
+    }
+
+    pub(crate) fn set_seen(&self, project: &Project, session: Session, seen: &Seen) -> Result<()> {
+        if self.seen(session)? == *seen {
+            return Ok(());
+        }
+        let transaction = self.memory.begin()?;
+        let row = self.session_row(project, session)?;
+        self.memory.run(
+            "UPDATE sessions SET seen = ? WHERE id = ?",
+            (serde_json::to_string(seen)?, row),
+        )?;
+        transaction.commit()
+    }
+}

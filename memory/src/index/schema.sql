@@ -1,0 +1,36 @@
+-- Everything here is made from memory.db. A new layout gets a new file name, never a migration.
+
+-- How far each table of memory.db has been followed. `mark` identifies the row at `seq`, so that a
+-- restored or replaced memory.db is noticed.
+CREATE TABLE progress (source TEXT PRIMARY KEY, seq INTEGER NOT NULL, mark TEXT NOT NULL) WITHOUT ROWID;
+
+-- One row for each put that is not erased. `seq` is the event's.
+CREATE TABLE versions (
+    seq INTEGER PRIMARY KEY,
+    space INTEGER NOT NULL,
+    scope TEXT NOT NULL,
+    fact TEXT NOT NULL,
+    event TEXT NOT NULL,
+    standing TEXT NOT NULL,
+    status TEXT NOT NULL,
+    gist INTEGER NOT NULL,
+    rank INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    body TEXT NOT NULL
+);
+CREATE INDEX versions_by_fact ON versions (fact);
+CREATE INDEX versions_by_event ON versions (event);
+CREATE INDEX versions_by_gist ON versions (gist);
+CREATE INDEX versions_by_rank ON versions (space, status, rank) WHERE standing = 'current';
+
+CREATE TABLE replaced (event TEXT NOT NULL, space INTEGER NOT NULL, PRIMARY KEY (event, space)) WITHOUT ROWID;
+
+-- What a search filters turns by.
+CREATE TABLE turns (seq INTEGER PRIMARY KEY, space INTEGER NOT NULL, agent TEXT NOT NULL, at INTEGER NOT NULL);
+
+-- These keep their own copy of the text: only then can FTS5 remove every trace of a row.
+CREATE VIRTUAL TABLE fact_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE turn_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
+INSERT INTO fact_words (fact_words, rank) VALUES ('secure-delete', 1);
+INSERT INTO turn_words (turn_words, rank) VALUES ('secure-delete', 1);

@@ -1,0 +1,254 @@
+//! One SQLite file: how it is opened, queried and closed, and what its errors mean to a person.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use rusqlite::backup::Backup;
+use rusqlite::config::DbConfig;
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
+
+use super::{Fault, Pace, disk};
+
+/// Every process that opens the file reads its whole write-ahead log, so a hook lets it grow only
+/// to a size that takes about 0.2 ms.
+const MAX_WAL_BYTES: u64 = 384 << 10;
+
+pub(crate) struct Database {
+    connection: Connection,
+    /// Empty for a scratch database.
+    path: PathBuf,
+    pace: Pace,
+    damaged: Cell<bool>,
+}
+
+impl Database {
+    pub fn open(path: &Path, pace: Pace) -> Result<Self> {
+        if !path.exists() {
+            // SQLite gives its side files the mode of this one.
+            disk::private_file()
+                .open(path)
+                .with_context(|| format!("could not create {}", path.display()))?;
+        }
+        Self::connect(path, pace)
+    }
+
+    /// A database that vanishes when it is closed.
+    pub fn scratch() -> Result<Self> {
+        Self::connect(Path::new(""), Pace::Command)
+    }
+
+    fn connect(path: &Path, pace: Pace) -> Result<Self> {
+        let mut connection =
+            Connection::open(path).with_context(|| format!("could not open {}", path.display()))?;
+        // SQLite's own handler sleeps for up to 100 ms, in which a crowd of hooks would starve.
+        let mut since = Instant::now();
+        connection.busy_handler(Some(move |tries| {
+            if tries == 0 {
+                since = Instant::now();
+            }
+            std::thread::sleep(Duration::from_millis(1));
+            since.elapsed() < pace.patience()
+        }))?;
+        // Keeping the log spares a hook two disk flushes, and lets a sandboxed reader in.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        connection.set_prepared_statement_cache_capacity(64);
+        Ok(Self { connection, path: path.into(), pace, damaged: Cell::new(false) })
+    }
+
+    /// Runs the steps that this file has not had yet. A file from a later release is used as it is,
+    /// since steps only ever add.
+    pub fn migrate(&self, steps: &[&str]) -> Result<()> {
+        let synchronous = if self.pace == Pace::Command { "FULL" } else { "NORMAL" };
+        self.script(&format!("PRAGMA secure_delete = ON; PRAGMA synchronous = {synchronous}"))?;
+        let version = || {
+            Ok::<_, anyhow::Error>(
+                self.value::<u32>("PRAGMA user_version", ())?.unwrap_or(0) as usize
+            )
+        };
+        match version()? {
+            done if done >= steps.len() => return Ok(()),
+            0 => self.choose_journal()?,
+            _ => {}
+        }
+        let transaction = self.begin()?;
+        for (done, step) in steps.iter().enumerate().skip(version()?) {
+            self.script(&format!("{step}; PRAGMA user_version = {}", done + 1))?;
+        }
+        transaction.commit()
+    }
+
+    fn choose_journal(&self) -> Result<()> {
+        let journal = if disk::is_on_network(&self.path) { "DELETE" } else { "WAL" };
+        let since = Instant::now();
+        loop {
+            // Two processes that create the file at once get an error here, not the busy handler.
+            match self.script(&format!(
+                "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = {journal}"
+            )) {
+                Err(error)
+                    if Fault::of(&error) == Some(Fault::Locked)
+                        && since.elapsed() < self.pace.patience() =>
+                {
+                    std::thread::sleep(Duration::from_millis(2));
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub fn script(&self, sql: &str) -> Result<()> {
+        self.explain(self.connection.execute_batch(sql))
+    }
+
+    /// Returns how many rows changed.
+    pub fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        self.explain(
+            self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)),
+        )
+    }
+
+    /// Returns the new row's number, or nothing if the row was ignored.
+    pub fn insert(&self, sql: &str, params: impl Params) -> Result<Option<i64>> {
+        Ok((self.run(sql, params)? > 0).then(|| self.connection.last_insert_rowid()))
+    }
+
+    pub fn rows<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.explain(
+            self.connection
+                .prepare_cached(sql)
+                .and_then(|mut query| query.query_map(params, read)?.collect()),
+        )
+    }
+
+    pub fn row<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        self.explain(
+            self.connection
+                .prepare_cached(sql)
+                .and_then(|mut query| query.query_row(params, read).optional()),
+        )
+    }
+
+    /// The first column of the first row, unless there is none or it is null.
+    pub fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Option<T>> {
+        Ok(self.row(sql, params, |row| row.get(0))?.flatten())
+    }
+
+    pub fn count(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.value::<u32>(sql, params)?.unwrap_or(0) as usize)
+    }
+
+    pub fn begin(&self) -> Result<Transaction<'_>> {
+        self.script("BEGIN IMMEDIATE")?;
+        Ok(Transaction(self))
+    }
+
+    /// Makes the reads that follow agree with each other.
+    pub fn snapshot(&self) -> Result<Transaction<'_>> {
+        self.script("BEGIN")?;
+        Ok(Transaction(self))
+    }
+
+    /// Moves the write-ahead log into the file and empties it, old copies of erased pages included.
+    pub fn checkpoint(&self) -> Result<()> {
+        if self.value("PRAGMA wal_checkpoint(TRUNCATE)", ())? == Some(true) {
+            return Err(Fault::Locked.at(&self.path));
+        }
+        Ok(())
+    }
+
+    /// SQLite's first complaint about the file, if it has one.
+    pub fn flaw(&self) -> Result<Option<String>> {
+        Ok(self.value::<String>("PRAGMA integrity_check(1)", ())?.filter(|verdict| verdict != "ok"))
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.get()
+    }
+
+    pub fn is_scratch(&self) -> bool {
+        self.path.as_os_str().is_empty()
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.connection.is_readonly("main").unwrap_or(true)
+    }
+
+    /// Empties the file, however damaged, in a way that other processes notice.
+    pub fn reset(&self) -> Result<()> {
+        self.connection.flush_prepared_statement_cache();
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true)?;
+        let outcome = self.script("VACUUM");
+        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, false)?;
+        self.damaged.set(false);
+        outcome
+    }
+
+    pub fn copy_into(&self, target: &mut Self) -> Result<()> {
+        let backup = Backup::new(&self.connection, &mut target.connection)?;
+        self.explain(backup.run_to_completion(i32::MAX, Duration::from_millis(10), None))
+    }
+
+    fn explain<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
+        outcome.map_err(|error| {
+            let fault = match error.sqlite_error_code() {
+                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Fault::Locked,
+                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Fault::Damaged,
+                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => Fault::ReadOnly,
+                Some(ErrorCode::DiskFull) => Fault::Full,
+                _ => {
+                    return anyhow!(error)
+                        .context(format!("could not use {}", self.path.display()));
+                }
+            };
+            self.damaged.set(self.damaged.get() || fault == Fault::Damaged);
+            fault.at(&self.path)
+        })
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        if self.connection.total_changes() == 0 || self.is_damaged() {
+            return;
+        }
+        let mut wal = self.path.clone().into_os_string();
+        wal.push("-wal");
+        if self.pace == Pace::Command
+            || std::fs::metadata(wal).is_ok_and(|wal| wal.len() > MAX_WAL_BYTES)
+        {
+            // Tidying is never worth a wait: the next process to write will try again.
+            let _ = self.connection.busy_timeout(Duration::ZERO);
+            let _ = self.checkpoint();
+        }
+    }
+}
+
+/// Rolls back unless it is committed.
+pub(crate) struct Transaction<'a>(&'a Database);
+
+impl Transaction<'_> {
+    pub fn commit(self) -> Result<()> {
+        self.0.script("COMMIT")
+    }
+}
+
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        if !self.0.connection.is_autocommit() {
+            let _ = self.0.script("ROLLBACK");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The store: `memory.db`, which is precious, and the index, which is made from it.
+//!
+//! A write locks `memory.db` and then the index, and commits them in the same order, so the index
+//! can lag but never lead. Every read and write first brings its facts up to date.
+
+mod database;
+mod disk;
+mod fault;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+pub(crate) use database::Database;
+pub use disk::{create_private_folder, private_file};
+pub use fault::Fault;
+
+use crate::index::Index;
+
+const FILE: &str = "memory.db";
+/// One step for each format version. A step may only add.
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+
+/// What the caller can afford.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pace {
+    /// Waits this long for a lock, and does not flush to disk: a write that a power cut undoes
+    /// takes its cursor with it, and is read again from the transcript.
+    Hook(Duration),
+    /// Waits for locks, and flushes every write.
+    Command,
+}
+
+impl Pace {
+    fn patience(self) -> Duration {
+        match self {
+            Self::Hook(patience) => patience,
+            Self::Command => Duration::from_secs(20),
+        }
+    }
+}
+
+pub struct Store {
+    pub(crate) memory: Database,
+    pub(crate) index: Index,
+}
+
+impl Store {
+    /// Opens the store in `folder`, and creates it if need be.
+    pub fn open(folder: &Path, pace: Pace) -> Result<Self> {
+        let path = Self::file(folder);
+        if !path.exists() {
+            disk::make_private(folder).with_context(|| {
+                format!(
+                    "could not create {}; check its permissions, or set CROSSLORE_HOME",
+                    folder.display()
+                )
+            })?;
+        }
+        let memory = Database::open(&path, pace)?;
+        memory.migrate(MIGRATIONS)?;
+        Ok(Self { memory, index: Index::open(folder, pace)? })
+    }
+
+    /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
+    pub fn rehearsal(folder: &Path) -> Result<Self> {
+        let mut memory = Database::scratch()?;
+        let path = Self::file(folder);
+        if path.exists() {
+            Database::open(&path, Pace::Command)?.copy_into(&mut memory)?;
+        }
+        memory.migrate(MIGRATIONS)?;
+        Ok(Self { memory, index: Index::scratch()? })
+    }
+
+    /// The one file of a store that cannot be made again.
+    pub fn file(folder: &Path) -> PathBuf {
+        folder.join(FILE)
+    }
+
+    /// Fails as a write would, and changes nothing.
+    pub fn try_writing(&self) -> Result<()> {
+        let _rolled_back = self.memory.begin()?;
+        self.memory.script("UPDATE spaces SET chain = chain WHERE 0")
+    }
+
+    pub(crate) fn read<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
+        self.mending_index(|| {
+            if !self.index.has_all_events(&self.memory)? {
+                let transaction = self.index.begin()?;
+                self.index.follow_events(&self.memory)?;
+                transaction.commit()?;
+            }
+            query()
+        })
+    }
+
+    /// Runs `change` in one transaction. It may run twice, if the first run meets a damaged index.
+    pub(crate) fn write<T>(&self, change: impl Fn() -> Result<T>) -> Result<T> {
+        self.mending_index(|| {
+            let memory = self.memory.begin()?;
+            let index = self.index.begin()?;
+            self.index.follow_events(&self.memory)?;
+            let outcome = change()?;
+            memory.commit()?;
+            // The change is safe, and an index that missed it catches up.
+            let _ = index.commit();
+            Ok(outcome)
+        })
+    }
+
+    fn mending_index<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
+        match work() {
+            Err(_) if self.index.is_damaged() => self.index.clear().and_then(|()| work()),
+            outcome => outcome,
+        }
+    }
+}
+
+/// The time that a column of milliseconds stands for.
+pub(crate) fn timestamp(milliseconds: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}

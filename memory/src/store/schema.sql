@@ -1,0 +1,81 @@
+-- Format 1 of memory.db. Times are milliseconds since 1970.
+
+CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
+
+-- The ways to recognise a project. `born` is when a root's git folder was made.
+CREATE TABLE aliases (
+    kind TEXT NOT NULL, -- link, name, origin or root
+    key TEXT NOT NULL,
+    project INTEGER NOT NULL,
+    born INTEGER,
+    PRIMARY KEY (kind, key)
+) WITHOUT ROWID;
+
+CREATE TABLE pauses (project INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER);
+
+-- The global space has no project. `chain` is that of the last event, so a dropped tail shows.
+CREATE TABLE spaces (id INTEGER PRIMARY KEY, project INTEGER, scope TEXT NOT NULL, chain BLOB);
+INSERT INTO spaces (scope) VALUES ('global');
+
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    space INTEGER NOT NULL,
+    id TEXT NOT NULL,
+    fact TEXT NOT NULL,
+    header TEXT NOT NULL,
+    body TEXT,
+    author TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    chain BLOB NOT NULL,
+    UNIQUE (fact, space, id)
+);
+
+CREATE TABLE sessions (
+    id INTEGER PRIMARY KEY,
+    agent TEXT NOT NULL,
+    name TEXT NOT NULL, -- the agent's own id
+    space INTEGER NOT NULL,
+    folder TEXT NOT NULL,
+    transcript TEXT NOT NULL DEFAULT '',
+    cursor TEXT NOT NULL DEFAULT '',
+    seen TEXT NOT NULL DEFAULT '', -- what it was told, as JSON
+    UNIQUE (agent, name)
+);
+
+CREATE TABLE turns (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    session INTEGER NOT NULL,
+    role TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    error TEXT -- of a failed command
+);
+CREATE INDEX turns_by_session ON turns (session);
+
+CREATE TABLE touches (
+    id TEXT PRIMARY KEY,
+    session INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    at INTEGER NOT NULL
+) WITHOUT ROWID;
+
+-- Where each fact was said: a range of bytes in a turn.
+CREATE TABLE sightings (
+    fact TEXT NOT NULL,
+    turn INTEGER NOT NULL,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    PRIMARY KEY (fact, turn)
+) WITHOUT ROWID;
+
+-- Hashes of erased wordings, so that older transcripts do not bring them back.
+CREATE TABLE forgotten (
+    gist INTEGER NOT NULL,
+    space INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (gist, space)
+) WITHOUT ROWID;
+
+-- Turns whose text changed, for the index to follow.
+CREATE TABLE scrubs (seq INTEGER PRIMARY KEY, turn INTEGER NOT NULL);

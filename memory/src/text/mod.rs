@@ -1,0 +1,7 @@
+//! Small tools for text that several parts of the memory share.
+
+mod clean;
+mod words;
+
+pub(crate) use clean::{cap, one_line, visible};
+pub(crate) use words::{gist, is_cjk, is_stop_word, searchable, sentences, terms};

@@ -1,0 +1,128 @@
+//! Words, for comparing and searching texts.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::id::short_hash;
+
+/// A hash that two texts share if they differ only in case, spacing, quotes or the final stop.
+/// It is stored with erased facts, so its definition is frozen.
+pub(crate) fn gist(text: &str) -> i64 {
+    let bare = text.to_lowercase().replace(['`', '\'', '’', '"'], "");
+    let words: Vec<_> =
+        bare.trim_end_matches(['.', '!', '。', ' ', '\n']).split_whitespace().collect();
+    short_hash(words.join(" ").as_bytes()) as i64
+}
+
+/// Scripts that are written without spaces between words, and Korean, which glues particles on.
+pub(crate) fn is_cjk(c: char) -> bool {
+    matches!(c, '\u{3040}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}'
+        | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Makes each CJK character a word, so that a word of any length is found as a phrase.
+pub(crate) fn searchable(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let mut spaced = String::with_capacity(text.len() * 2);
+    for c in text.chars() {
+        if is_cjk(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
+    }
+    spaced.into()
+}
+
+/// The words that carry meaning, in order, lower-cased and without their endings.
+pub(crate) fn terms(text: &str) -> Vec<String> {
+    let text = searchable(text).to_lowercase().replace(['\'', '’'], "");
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words
+        .filter_map(|word| match word {
+            _ if is_negation(word) => Some("not".into()),
+            _ if is_stop_word(word) => None,
+            _ => Some(stem(word).into()),
+        })
+        .collect()
+}
+
+fn stem(word: &str) -> &str {
+    let endings = ["ing", "ed", "es", "s", "e"];
+    let stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
+    stems.into_iter().find(|stem| stem.len() >= 2 && !word.ends_with("ss")).unwrap_or(word)
+}
+
+fn is_negation(word: &str) -> bool {
+    matches!(
+        word,
+        "not"
+            | "no"
+            | "never"
+            | "dont"
+            | "doesnt"
+            | "cant"
+            | "cannot"
+            | "isnt"
+            | "arent"
+            | "wont"
+            | "mustnt"
+            | "shouldnt"
+    )
+}
+
+#[rustfmt::skip]
+pub(crate) fn is_stop_word(word: &str) -> bool {
+    matches!(
+        word,
+        "a" | "about" | "also" | "always" | "am" | "an" | "and" | "are" | "as" | "at" | "be" | "because" | "been"
+            | "but" | "by" | "can" | "could" | "did" | "do" | "does" | "for" | "from" | "had" | "has" | "have"
+            | "he" | "her" | "here" | "his" | "how" | "i" | "if" | "in" | "into" | "is" | "it" | "its" | "just"
+            | "me" | "must" | "my" | "of" | "on" | "or" | "our" | "please" | "she" | "should" | "so" | "that"
+            | "the" | "their" | "them" | "then" | "there" | "these" | "they" | "this" | "those" | "to" | "us"
+            | "was" | "we" | "were" | "what" | "when" | "where" | "which" | "who" | "why" | "will" | "with"
+            | "would" | "you" | "your"
+    )
+}
+
+/// The byte ranges of lines and sentences. A stop inside a word, as in `app.toml`, ends nothing.
+pub(crate) fn sentences(text: &str) -> Vec<Range<usize>> {
+    let mut ranges = Vec::new();
+    let mut start = 0;
+    for (at, c) in text.char_indices() {
+        let end = at + c.len_utf8();
+        let ends = matches!(c, '\n' | '。' | '！' | '？')
+            || matches!(c, '.' | '!' | '?') && text[end..].starts_with(' ');
+        if ends || end == text.len() {
+            let sentence = &text[start..end];
+            let first = start + sentence.len() - sentence.trim_start().len();
+            ranges.extend(
+                Some(first..start + sentence.trim_end().len()).filter(|range| !range.is_empty()),
+            );
+            start = end;
+        }
+    }
+    ranges
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gist_ignores_dress_but_not_content() {
+        assert_eq!(gist("Don't  use `npm`."), gist("dont use npm"));
+        assert_ne!(gist("We write C++"), gist("We write C"));
+        assert_ne!(gist("Run `make -j4`"), gist("Run `make j4`"));
+    }
+
+    #[test]
+    fn terms_keep_negation_and_drop_endings() {
+        assert_eq!(terms("We don't use the caches"), terms("never using a cache"));
+    }
+
+    #[test]
+    fn sentences_end_at_stops_and_lines() {
+        let text = "Edit app.toml. Then stop!\n\n 好。ok";
+        let found: Vec<_> = sentences(text).into_iter().map(|range| &text[range]).collect();
+        assert_eq!(found, ["Edit app.toml.", "Then stop!", "好。", "ok"]);
+    }
+}
