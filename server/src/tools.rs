@@ -1,0 +1,138 @@
+//! The five memory tools. Their arguments and results are a superset of Headroom's.
+
+use anyhow::{Result, bail, ensure};
+use crosslore_memory::{
+    Change, Fact, Found, Hit, Listing, NotFound, Note, Project, Query, Source, Status, Store,
+};
+use serde_json::{Value, json};
+
+use crate::arguments::Arguments;
+
+pub const DEFINITIONS: &str = include_str!("tools.json");
+const ID: &[&str] = &["memory_id", "id"];
+const MAX_FACTS_PER_SAVE: usize = 100;
+/// Of a turn in a result, so that one search cannot flood the context.
+const MAX_TURN_CHARS: usize = 600;
+
+/// One call of a tool.
+pub struct Call<'a> {
+    pub store: &'a Store,
+    pub project: &'a Project,
+    pub source: Source,
+    pub arguments: Arguments,
+}
+
+pub type Tool = fn(&Call) -> Result<Value>;
+
+pub fn named(name: &str) -> Option<Tool> {
+    Some(match name {
+        "memory_save" => save,
+        "memory_search" => search,
+        "memory_update" => update,
+        "memory_delete" => delete,
+        "memory_list" => list,
+        _ => return None,
+    })
+}
+
+fn save(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+    let mut texts = arguments.texts("facts")?;
+    if texts.is_empty() {
+        texts.push(arguments.required(&["content", "text"])?);
+    }
+    ensure!(
+        texts.len() <= MAX_FACTS_PER_SAVE,
+        "one call saves at most {MAX_FACTS_PER_SAVE} facts; make several calls"
+    );
+    let (why, kind, scope) =
+        (arguments.text(&["why"])?, arguments.word("kind")?, arguments.word("scope")?);
+    let notes: Vec<_> = texts
+        .into_iter()
+        .map(|text| Note { text, why: why.clone(), kind, scope, pinned: false })
+        .collect();
+    let saved = store.save(project, &notes, source)?;
+    let ids: Vec<_> = saved.iter().map(|saved| saved.fact.id.as_str()).collect();
+    let mut result = json!({"status": "saved", "memory_id": ids[0], "memory_ids": ids, "content": saved[0].fact.text});
+    if saved.iter().any(|saved| saved.is_new) {
+        let new: Vec<_> =
+            saved.iter().filter(|saved| saved.is_new).map(|saved| saved.fact.id.as_str()).collect();
+        result["undo"] = format!("crosslore forget {}", new.join(" ")).into();
+    } else {
+        result["note"] = "This was known already.".into();
+    }
+    Ok(result)
+}
+
+fn search(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
+    let (facts, history) = match arguments.text(&["in"])?.as_deref() {
+        None => (true, true),
+        Some("facts") => (true, false),
+        Some("history") => (false, true),
+        Some(other) => bail!("`in` is facts or history, not {other:?}"),
+    };
+    let limit = arguments.count(&["top_k", "limit"], 1..=50)?.unwrap_or(10);
+    let text = &arguments.required(&["query"])?;
+    let hits = store.search(&Query {
+        text,
+        facts,
+        history,
+        project: Some(project),
+        limit,
+        ..Query::default()
+    })?;
+    let memories: Vec<_> = hits.iter().map(describe_hit).collect();
+    Ok(json!({"status": "found", "count": memories.len(), "memories": memories}))
+}
+
+fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+    let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
+    let change = Change {
+        text: Some(text),
+        why: Some(arguments.text(&["why"])?.unwrap_or_default()),
+        ..Change::default()
+    };
+    let fact = store.update(project, &store.fact(project, &id)?, &change, source)?;
+    Ok(json!({"status": "updated", "memory_id": fact.id}))
+}
+
+fn delete(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+    let id = arguments.required(ID)?;
+    let fact = match store.fact(project, &id) {
+        Err(error) if error.is::<NotFound>() => {
+            return Ok(json!({"status": "not_found", "memory_id": id}));
+        }
+        found => found?,
+    };
+    store.retire(project, &fact, source.at)?;
+    Ok(
+        json!({"status": "deleted", "memory_id": fact.id, "undo": format!("crosslore retire --undo {}", fact.id)}),
+    )
+}
+
+fn list(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
+    let limit = Some(arguments.count(&["limit"], 1..=100)?.unwrap_or(10));
+    let offset = arguments.count(&["offset"], 0..=usize::MAX)?.unwrap_or(0);
+    let facts = store.list(project, &Listing { status: Some(Status::Active), offset, limit })?;
+    let memories: Vec<_> = facts.iter().map(describe_fact).collect();
+    Ok(json!({"status": "ok", "count": memories.len(), "memories": memories}))
+}
+
+fn describe_fact(fact: &Fact) -> Value {
+    json!({
+        "id": fact.id, "type": "fact", "content": fact.text, "why": fact.why, "kind": fact.kind,
+        "status": fact.status, "trust": fact.trust, "created_at": fact.created_at,
+    })
+}
+
+fn describe_hit(hit: &Hit) -> Value {
+    let mut memory = match &hit.found {
+        Found::Fact { fact, .. } => describe_fact(fact),
+        Found::Turn(turn) => json!({
+            "id": turn.id, "type": "turn", "content": hit.excerpt(MAX_TURN_CHARS), "role": turn.role,
+            "agent": turn.agent, "created_at": turn.at,
+        }),
+    };
+    memory["score"] = ((hit.score * 100.0).round() / 100.0).into();
+    memory["entities"] = json!([]);
+    memory
+}
