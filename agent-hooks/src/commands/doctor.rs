@@ -1,0 +1,226 @@
+use std::io::Write;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use console::style;
+use crosslore_installer::{Agent, Hook, Machine, Target, agents};
+use crosslore_memory::{Fault, Pace, Store};
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::config::Config;
+use crate::home::Home;
+use crate::hook;
+use crate::state::State;
+use crate::terminal::{Reported, describe, local_time, plural, say, say_json};
+
+/// Far past the hook's own deadline.
+const HOOK_TIMEOUT: Duration = Duration::from_secs(5);
+const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+const MAX_RECENT_FAILURES: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Check {
+    subject: &'static str,
+    level: Level,
+    what: String,
+    fix: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    Note,
+    Problem,
+}
+
+impl Check {
+    fn ok(subject: &'static str, what: String) -> Self {
+        Self { subject, level: Level::Ok, what, fix: None }
+    }
+
+    fn note(subject: &'static str, what: String) -> Self {
+        Self { subject, level: Level::Note, what, fix: None }
+    }
+
+    fn problem(subject: &'static str, what: String, fix: impl Into<String>) -> Self {
+        Self { subject, level: Level::Problem, what, fix: Some(fix.into()) }
+    }
+}
+
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    let (machine, target) = (Machine::current()?, Target::current(home.folder())?);
+    let mut checks = vec![check_store(home)];
+    let settings = Config::load(home).faults.into_iter();
+    checks.extend(settings.map(|fault| {
+        Check::problem("settings", fault, "correct that line; until then the default applies")
+    }));
+    if hook::is_turned_off() {
+        checks.push(Check::note(
+            "hooks",
+            "CROSSLORE=off silences the hooks of agents started from this shell".into(),
+        ));
+    }
+    checks.extend(agents().iter().flat_map(|agent| check_agent(agent, &machine, &target)));
+    if !agents().iter().any(|agent| agent.is_present(&machine)) {
+        checks.push(Check::note(
+            "agents",
+            "none was found; `crosslore install AGENT` wires one in all the same".into(),
+        ));
+    }
+    checks.extend(check_capture(home));
+
+    if arguments.json {
+        say_json(&checks)?;
+    } else {
+        checks.iter().try_for_each(print)?;
+    }
+    ensure!(checks.iter().all(|check| check.level != Level::Problem), Reported);
+    Ok(())
+}
+
+fn print(check: &Check) -> Result<()> {
+    let level = match check.level {
+        Level::Ok => style("ok").green(),
+        Level::Note => style("note").yellow(),
+        Level::Problem => style("problem").red(),
+    };
+    say!("{level:<7}  {}: {}", check.subject, check.what);
+    if let Some(fix) = &check.fix {
+        say!("         fix: {fix}");
+    }
+    Ok(())
+}
+
+fn check_store(home: &Home) -> Check {
+    let file = Store::file(home.folder());
+    let path = file.display();
+    let recover = format!(
+        "the file is left as it is. Restore it from a backup; or move {path} and its -wal and -shm files aside, and run \
+         `crosslore import` to read your agents' history again"
+    );
+    let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)));
+    match store.and_then(|store| Ok((store.verify()?, store.try_writing()))) {
+        Ok((verdict, _)) if !verdict.faults.is_empty() => {
+            Check::problem("store", format!("{path}: {}", verdict.faults[0]), recover)
+        }
+        Ok((verdict, Ok(()))) => Check::ok(
+            "store",
+            format!("{path} is intact, with {}", plural(verdict.events, "event")),
+        ),
+        Ok((_, Err(error))) | Err(error) => match Fault::of(&error) {
+            Some(Fault::Damaged) => Check::problem("store", format!("{path} is damaged"), recover),
+            Some(Fault::Locked) => Check::problem(
+                "store",
+                format!("{path} is locked"),
+                "close the program that holds it; nothing is lost meanwhile",
+            ),
+            _ => Check::problem(
+                "store",
+                describe(&error),
+                format!("see that you can write to {}", home.folder().display()),
+            ),
+        },
+    }
+}
+
+fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec<Check> {
+    let wiring = agent.inspect(machine, target);
+    let mut checks: Vec<_> = wiring
+        .problems
+        .into_iter()
+        .map(|problem| Check::problem(agent.title, problem.what, problem.fix))
+        .collect();
+    if !wiring.installed && agent.is_present(machine) {
+        checks.push(Check::note(
+            agent.title,
+            format!("not installed; `crosslore install {}` wires it in", agent.name),
+        ));
+    }
+    checks.extend(wiring.hooks.iter().map(|hook| match probe(hook) {
+        Ok(took) => {
+            Check::ok(agent.title, format!("its hook command ran in {} ms", took.as_millis()))
+        }
+        Err(error) => Check::problem(
+            agent.title,
+            format!("its hook command fails: {} ({hook})", describe(&error)),
+            format!(
+                "mend the store if it has a problem, or else run `crosslore install {}`",
+                agent.name
+            ),
+        ),
+    }));
+    checks
+}
+
+/// Runs `hook` as its agent would. Its exit code says nothing, so it is asked to answer.
+fn probe(hook: &Hook) -> Result<Duration> {
+    let started = Instant::now();
+    let mut command = hook.command();
+    command
+        .env_remove("CROSSLORE")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut child = command.spawn().context("it does not start")?;
+    // A command that has failed already no longer reads, which its silence will show.
+    let _ = child
+        .stdin
+        .take()
+        .map(|mut input| write!(input, "{}", json!({"hook_event_name": hook::PROBE_EVENT})));
+    while child.try_wait()?.is_none() {
+        if started.elapsed() > HOOK_TIMEOUT {
+            child.kill().and_then(|()| child.wait())?;
+            bail!("it does not finish");
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let took = started.elapsed();
+    let answer: Value = serde_json::from_slice(&child.wait_with_output()?.stdout)
+        .ok()
+        .context("it does not answer")?;
+    answer["error"].as_str().map_or(Ok(took), |error| bail!("{error}"))
+}
+
+fn check_capture(home: &Home) -> Vec<Check> {
+    let health = State::of(home).health();
+    let failed = health.failed_captures();
+    let mut checks = vec![match (failed.last(), health.last_capture) {
+        (Some(last), _) => Check::problem(
+            "capture",
+            format!(
+                "failed {} in a row, last at {}: {}",
+                plural(failed.len(), "time"),
+                local_time(last.at),
+                last.error
+            ),
+            "remove that cause; the unread turns arrive at the next session, or with `crosslore brief`",
+        ),
+        (None, Some(at)) => Check::ok("capture", format!("last worked at {}", local_time(at))),
+        (None, None) => Check::note("capture", "no session has been captured yet".into()),
+    }];
+    let mut recent: Vec<_> = health
+        .failures
+        .iter()
+        .filter(|failure| Timestamp::now().duration_since(failure.at) < RECENT)
+        .collect();
+    recent.retain(|failure| failed.last().is_none_or(|last| last.error != failure.error));
+    recent.reverse();
+    recent.dedup_by_key(|failure| &failure.error);
+    checks.extend(recent.iter().take(MAX_RECENT_FAILURES).map(|failure| {
+        Check::note(
+            "recent failure",
+            format!("{} ({}) {}", local_time(failure.at), failure.agent, failure.error),
+        )
+    }));
+    checks
+}

@@ -1,0 +1,40 @@
+use anyhow::Result;
+use crosslore_memory::NotFound;
+use jiff::Timestamp;
+
+use crate::home::Home;
+use crate::terminal::{ask, is_attended, plural, say};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<String>,
+    /// Do not ask first
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    // A reply that repeats the fact may still be waiting to be read.
+    let (store, project) = super::caught_up(home)?;
+    for id in &arguments.ids {
+        let fact = match store.fact_anywhere(&project, id) {
+            Err(error) if error.is::<NotFound>() && store.forget_again(id)? => {
+                say!("{id} is forgotten already.");
+                continue;
+            }
+            found => found?,
+        };
+        if is_attended()
+            && !arguments.yes
+            && !ask(&format!("{}\nErase this for good?", fact.sentence()), false)?
+        {
+            continue;
+        }
+        match store.forget(&project, &fact, Timestamp::now())?.scrubbed_turns {
+            0 => say!("Forgot {}.", fact.id),
+            turns => say!("Forgot {}, and scrubbed it from {}.", fact.id, plural(turns, "turn")),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,153 @@
+//! The command line: a file for each command.
+
+mod add;
+mod brief;
+mod config;
+mod doctor;
+mod extract;
+mod forget;
+mod import;
+mod install;
+mod link;
+mod list;
+mod pause;
+mod retire;
+mod search;
+mod show;
+mod status;
+mod update;
+mod verify;
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand};
+use crosslore_memory::{Pace, Project, Store};
+
+use crate::home::Home;
+use crate::state::State;
+use crate::terminal::say;
+use crate::{hook, reading};
+
+/// One memory for all your coding agents
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Start with `crosslore install --all`. Commands act on the project of the current folder."
+)]
+pub struct Cli {
+    /// Keep data in this folder [default: CROSSLORE_HOME, or your data folder]
+    #[arg(long, global = true, value_name = "FOLDER")]
+    home: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Wire crosslore into agents
+    Install(install::Arguments),
+    /// Take crosslore out of agents, and keep the memory
+    Uninstall(install::Arguments),
+    /// Read your agents' past sessions
+    Import(import::Arguments),
+    /// Print what a new session would be told
+    Brief(brief::Arguments),
+    /// List facts, newest first
+    List(list::Arguments),
+    /// Search facts and history
+    Search(search::Arguments),
+    /// Show a fact with its source and versions, or a turn
+    Show(show::Arguments),
+    /// Save a fact as it is
+    Add(add::Arguments),
+    /// Change a fact
+    Update(update::Arguments),
+    /// Stop briefing a fact; this can be undone
+    Retire(retire::Arguments),
+    /// Erase a fact, and its words in history, for good
+    Forget(forget::Arguments),
+    /// Show the facts that prompts would yield, and save nothing
+    Extract(extract::Arguments),
+    /// Choose this folder's project by hand
+    Link(link::Arguments),
+    /// Turn memory off for this project
+    Pause,
+    /// Turn memory on again for this project
+    Resume,
+    /// Show or change settings
+    Config(config::Arguments),
+    /// Show this project, the store and the agents
+    Status(status::Arguments),
+    /// Check the installation, and say how to fix it
+    Doctor(doctor::Arguments),
+    /// Check that the log is as it was written
+    Verify(verify::Arguments),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+    /// Serve the memory tools over stdio (agents run this)
+    Mcp,
+    /// Handle the event on standard input (agents run this)
+    Hook { agent: String },
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        let home = match Home::find(self.home.as_deref()) {
+            Err(_) if matches!(self.command, Command::Hook { .. }) => return Ok(()),
+            home => home?,
+        };
+        match self.command {
+            Command::Install(arguments) => install::install(&home, arguments),
+            Command::Uninstall(arguments) => install::uninstall(&home, arguments),
+            Command::Import(arguments) => import::run(&home, arguments),
+            Command::Brief(arguments) => brief::run(&home, arguments),
+            Command::List(arguments) => list::run(&home, arguments),
+            Command::Search(arguments) => search::run(&home, arguments),
+            Command::Show(arguments) => show::run(&home, arguments),
+            Command::Add(arguments) => add::run(&home, arguments),
+            Command::Update(arguments) => update::run(&home, arguments),
+            Command::Retire(arguments) => retire::run(&home, arguments),
+            Command::Forget(arguments) => forget::run(&home, arguments),
+            Command::Extract(arguments) => extract::run(arguments),
+            Command::Link(arguments) => link::run(&home, arguments),
+            Command::Pause => pause::pause(&home),
+            Command::Resume => pause::resume(&home),
+            Command::Config(arguments) => config::run(&home, arguments),
+            Command::Status(arguments) => status::run(&home, arguments),
+            Command::Doctor(arguments) => doctor::run(&home, arguments),
+            Command::Verify(arguments) => verify::run(&home, arguments),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "crosslore", &mut script);
+                say!("{}", String::from_utf8_lossy(&script).trim_end());
+                Ok(())
+            }
+            Command::Mcp => crosslore_server::serve_stdio(move || home.here()),
+            Command::Hook { agent } => {
+                hook::run(&home, &agent);
+                Ok(())
+            }
+        }
+    }
+}
+
+/// The store and the current project, with the turns that hooks have left unread.
+fn caught_up(home: &Home) -> Result<(Store, Project)> {
+    let (store, project) = home.here()?;
+    // With a hook's patience: a command that only reads should not wait long for a lock.
+    let hurried = Store::open(home.folder(), Pace::Hook(Duration::from_millis(500)))?;
+    reading::catch_up(&State::of(home), &hurried, &project, None);
+    Ok((store, project))
+}
+
+/// Parses one of `words`, and lists them in the help and in completions.
+fn one_of<T>(words: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = anyhow::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| word.parse::<T>())
+}

@@ -1,0 +1,105 @@
+use anyhow::Result;
+use crosslore_installer::{Machine, Target, agents};
+use crosslore_memory::Status;
+use serde::Serialize;
+use serde_json::json;
+
+use super::show::field;
+use crate::home::Home;
+use crate::state::State;
+use crate::terminal::{local_time, plural, say_json};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Memory {
+    name: String,
+    paused: bool,
+    facts: usize,
+    candidates: usize,
+    sessions: usize,
+    turns: usize,
+}
+
+#[derive(Serialize)]
+struct Wired {
+    name: &'static str,
+    installed: bool,
+    present: bool,
+    problems: Vec<String>,
+}
+
+/// A store that cannot be read fails the command, but only after the rest is shown.
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    let (memory, wired, health) = (memory(home), wired(home)?, State::of(home).health());
+    let failed_captures = health.failed_captures().len();
+    if arguments.json {
+        say_json(&json!({
+            "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired,
+            "last_capture": health.last_capture, "last_error": health.failures.last(), "failed_captures": failed_captures,
+        }))?;
+        return memory.map(drop);
+    }
+    if let Ok(Memory { name, paused, facts, candidates, sessions, turns }) = &memory {
+        field("project", Some(&format!("{name}{}", if *paused { " (paused)" } else { "" })))?;
+        field("facts", Some(&format!("{facts} active, {}", plural(*candidates, "candidate"))))?;
+        field(
+            "history",
+            Some(&format!("{}, {}", plural(*sessions, "session"), plural(*turns, "turn"))),
+        )?;
+    }
+    field("store", Some(&home.folder().display().to_string()))?;
+    for Wired { name, installed, present, problems } in wired {
+        let state = match problems.first() {
+            Some(problem) => format!("{problem}; see `crosslore doctor`"),
+            None if installed => "installed".into(),
+            None if present => format!("not installed; run `crosslore install {name}`"),
+            None => "not found".into(),
+        };
+        field(name, Some(&state))?;
+    }
+    field("last capture", Some(&health.last_capture.map_or("never".into(), local_time)))?;
+    let last_error = health
+        .failures
+        .last()
+        .map(|last| format!("{} ({}) {}", local_time(last.at), last.agent, last.error));
+    field("last error", last_error.as_deref())?;
+    let failing =
+        format!("{} in a row; run `crosslore doctor`", plural(failed_captures, "capture"));
+    field("failing", (failed_captures > 0).then_some(&failing))?;
+    memory.map(drop)
+}
+
+fn memory(home: &Home) -> Result<Memory> {
+    let (store, project) = home.here()?;
+    let (sessions, turns) = store.history_size(&project)?;
+    let (facts, candidates) =
+        (store.count(&project, Status::Active)?, store.count(&project, Status::Candidate)?);
+    Ok(Memory {
+        paused: project.is_paused(),
+        name: project.name,
+        facts,
+        candidates,
+        sessions,
+        turns,
+    })
+}
+
+fn wired(home: &Home) -> Result<Vec<Wired>> {
+    let (machine, target) = (Machine::current()?, Target::current(home.folder())?);
+    let wired = agents().iter().map(|agent| {
+        let wiring = agent.inspect(&machine, &target);
+        let problems = wiring.problems.into_iter().map(|problem| problem.what).collect();
+        Wired {
+            name: agent.name,
+            installed: wiring.installed,
+            present: agent.is_present(&machine),
+            problems,
+        }
+    });
+    Ok(wired.collect())
+}

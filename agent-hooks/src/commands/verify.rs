@@ -1,0 +1,26 @@
+use anyhow::{Result, ensure};
+
+use crate::home::Home;
+use crate::terminal::{plural, say, say_json};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    let verdict = home.store()?.verify()?;
+    if arguments.json {
+        say_json(&verdict)?;
+    } else if verdict.faults.is_empty() {
+        say!("The log is intact: {}.", plural(verdict.events, "event"));
+    } else {
+        say!("{}", verdict.faults.join("\n"));
+    }
+    ensure!(
+        verdict.faults.is_empty(),
+        "the log is not as it was written; `crosslore doctor` says how to recover"
+    );
+    Ok(())
+}

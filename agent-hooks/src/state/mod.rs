@@ -1,0 +1,48 @@
+//! What hooks must be able to write down when the database is locked, read-only or damaged.
+//!
+//! It is plain files in the data folder or, if that cannot be written, in the user's cache folder.
+
+mod health;
+mod pending;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crosslore_memory::create_private_folder;
+use sha2::{Digest, Sha256};
+
+pub use health::Health;
+
+use crate::home::Home;
+
+#[derive(Clone)]
+pub struct State {
+    /// The first that can be written is, and all are read.
+    folders: Vec<PathBuf>,
+}
+
+impl State {
+    pub fn of(home: &Home) -> Self {
+        let spare = dirs::cache_dir()
+            .map(|cache| cache.join("crosslore").join(file_name(&home.folder().to_string_lossy())));
+        Self { folders: [home.folder().join("state")].into_iter().chain(spare).collect() }
+    }
+
+    fn paths<'a>(&'a self, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
+        self.folders.iter().map(move |folder| folder.join(name))
+    }
+
+    /// If no folder takes it, there is nowhere left to say so.
+    fn write(&self, name: &str, write: impl Fn(&Path) -> io::Result<()>) {
+        let create_and_write = |path: &Path| {
+            create_private_folder(path.parent().unwrap_or(path)).and_then(|()| write(path))
+        };
+        let _ =
+            self.paths(name).any(|path| write(&path).or_else(|_| create_and_write(&path)).is_ok());
+    }
+}
+
+/// Safe as a name whatever `key` holds.
+fn file_name(key: &str) -> String {
+    Sha256::digest(key).iter().take(10).map(|byte| format!("{byte:02x}")).collect()
+}
