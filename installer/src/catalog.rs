@@ -7,7 +7,7 @@ use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Bridge, Hooks, Permission, Server};
-use crate::wiring::Obstacle::{KeysBeyond, LooseJson, Switch};
+use crate::wiring::Obstacle::{Bom, KeysBeyond, LooseJson, Switch};
 
 static AGENTS: [Agent; 3] = [CLAUDE, CODEX, OPENCODE];
 
@@ -46,6 +46,7 @@ const CLAUDE: Agent = Agent {
                 &Permission { list: &["permissions", "allow"], rule: "mcp__crosslore" },
             ],
             obstacles: &[
+                LooseJson,
                 Switch("disableAllHooks", "true", "all hooks"),
                 Switch("permissions.deny", "\"mcp__crosslore\"", "the memory tools"),
             ],
@@ -85,7 +86,7 @@ const CODEX: Agent = Agent {
                 manifest: include_str!("../../plugins/codex/hooks.json"),
                 on_windows: Launch::PowerShell,
             }],
-            obstacles: &[LooseJson, KeysBeyond(&["hooks", "description"])],
+            obstacles: &[LooseJson, Bom, KeysBeyond(&["hooks", "description"])],
         },
         File {
             folder: CODEX_HOME,
@@ -98,6 +99,7 @@ const CODEX: Agent = Agent {
             }],
             obstacles: &[
                 Switch("features.hooks", "false", "all hooks"),
+                Switch("features.codex_hooks", "false", "all hooks"),
                 Switch("mcp_servers.crosslore.enabled", "false", "the memory tools"),
             ],
         },

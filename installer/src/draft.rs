@@ -160,8 +160,11 @@ impl Draft {
             }
             text = text.strip_suffix(root).unwrap_or(text);
         }
-        let bom = self.before.as_ref().filter(|before| before.starts_with(BOM)).map_or("", |_| BOM);
-        Some(format!("{bom}{text}"))
+        Some(format!("{}{text}", if self.has_bom() { BOM } else { "" }))
+    }
+
+    pub(crate) fn has_bom(&self) -> bool {
+        self.before.as_ref().is_some_and(|before| before.starts_with(BOM))
     }
 
     fn append(&mut self, path: &[&str], key: Option<&str>, value: &Value) -> Result<()> {

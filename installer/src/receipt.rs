@@ -47,14 +47,15 @@ impl Receipt {
         let file = store.join(FILE);
         if self.files.is_empty() {
             fs::remove_file(&file).ok();
-        } else {
-            let mut created = Vec::new();
-            disk::create_folders(&file, &mut created)?;
-            self.folders.extend(created);
-            Staged::new(&file, &serde_json::to_string_pretty(&self)?)?.commit()?;
+            remove_empty(self.folders.iter());
+            return Ok(());
         }
         remove_empty(self.folders.iter());
-        Ok(())
+        let mut created = Vec::new();
+        disk::create_folders(&file, &mut created)?;
+        self.folders.extend(created);
+        self.folders.retain(|folder| folder.exists());
+        Staged::new(&file, &serde_json::to_string_pretty(&self)?)?.commit()
     }
 }
 

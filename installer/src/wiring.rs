@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::agent::Agent;
@@ -33,10 +34,12 @@ pub struct Problem {
 
 /// Something of the user's that keeps our entries from working. We report it and never change it.
 pub(crate) enum Obstacle {
-    /// The value at a dotted path is, or is a list that has, this JSON; which turns off what is named last.
+    /// A dotted path, the JSON that it must not be or list, and what that would turn off.
     Switch(&'static str, &'static str, &'static str),
-    /// The agent ignores the file unless it is JSON with no comments, trailing commas or byte order mark.
+    /// The agent cannot read the file if it has comments or trailing commas.
     LooseJson,
+    /// The agent cannot read the file if it opens with a byte order mark.
+    Bom,
     /// The agent ignores the file if it has other top-level keys than these.
     KeysBeyond(&'static [&'static str]),
 }
@@ -53,12 +56,20 @@ impl Obstacle {
                     fix: format!("remove {off} from that setting"),
                 })
             }
-            Self::LooseJson => serde_json::from_str::<serde::de::IgnoredAny>(&draft.after(false)?)
+            Self::LooseJson => serde_json::from_str::<IgnoredAny>(&draft.text)
                 .err()
+                .filter(|error| !error.is_eof())
                 .map(|error| Problem {
-                    what: format!("{title} ignores {file}, which is not plain JSON ({error})"),
-                    fix: "remove its comments, trailing commas or byte order mark".into(),
+                    what: format!(
+                        "{title} cannot read {file}, which is not plain JSON (line {})",
+                        error.line()
+                    ),
+                    fix: "remove its comments and trailing commas".into(),
                 }),
+            Self::Bom => draft.has_bom().then(|| Problem {
+                what: format!("{title} cannot read {file}, which opens with a byte order mark"),
+                fix: "save it as UTF-8 without one".into(),
+            }),
             Self::KeysBeyond(known) => {
                 let key = draft
                     .get(&[])?

@@ -63,13 +63,13 @@ fn settings_that_turn_us_off_are_reported_and_kept() {
     assert!(home.install("claude").notes()[0].contains("disableAllHooks"));
     assert_problems(&home, "claude", &["`disableAllHooks`", "`permissions.deny`"]);
 
-    home.write(HOOKS, "{ \"version\": 1, }");
+    home.write(HOOKS, "\u{feff}{ \"version\": 1, }");
     home.write(CONFIG, "[features]\nhooks = false\n");
     home.install("codex");
     assert_problems(
         &home,
         "codex",
-        &["until you trust", "not plain JSON", "`version`", "`features.hooks`"],
+        &["until you trust", "not plain JSON", "byte order mark", "`version`", "`features.hooks`"],
     );
 }
 
@@ -95,4 +95,13 @@ fn codex_trust_is_pending_until_reviewed_and_never_written_by_us() {
             "(Stop) because they are disabled",
         ],
     );
+}
+
+#[test]
+fn claude_code_reads_a_byte_order_mark_but_no_comments() {
+    let home = Home::with(&[(SETTINGS, "{\n// mine\n}"), (STATE, "\u{feff}{}")]);
+    assert!(home.install("claude").notes()[0].contains("remove its comments"));
+    assert_problems(&home, "claude", &["settings.json, which is not plain JSON (line 2)"]);
+    home.write(SETTINGS, "");
+    assert_problems(&home, "claude", &["hooks", "tool permission"]);
 }
