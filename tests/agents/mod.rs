@@ -1,0 +1,8 @@
+//! The real Claude Code, Codex and OpenCode, run against a scripted model. The tests assert on what it received.
+
+mod events;
+mod rig;
+mod scene;
+mod sessions;
+mod tools;
+mod trust;

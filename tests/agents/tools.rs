@@ -1,0 +1,54 @@
+//! The MCP tools, as the model meets them.
+
+use serde_json::json;
+
+use super::rig::{Agent, Desk, Step, in_each_agent};
+
+const TOOLS: [&str; 5] =
+    ["memory_delete", "memory_list", "memory_save", "memory_search", "memory_update"];
+const FACT: &str = "Invoices are rendered by the ledger service";
+
+fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
+    let desk = Desk::with(&[agent]);
+    let app = desk.repository("app");
+    let mut script = vec![
+        Step::Memory("memory_save", json!({ "content": FACT })),
+        Step::Memory("memory_search", json!({ "query": "ledger" })),
+    ];
+    if agent == Agent::Codex {
+        // Codex names only the server at first, and lists its tools when the model looks.
+        script.push(Step::Code("text(ALL_TOOLS.map((tool) => tool.name).join(' '))".into()));
+    }
+    let requests = desk.turn(agent, &app, "Have a look around.").script(&script).finish();
+
+    let results = requests.tool_results();
+    let offered =
+        if agent == Agent::Codex { results[2].clone() } else { requests.0[0]["tools"].to_string() };
+    let prefix = if agent == Agent::OpenCode { "crosslore_" } else { "mcp__crosslore__" };
+    for tool in TOOLS {
+        assert!(offered.contains(&format!("{prefix}{tool}")), "{tool} was not offered");
+    }
+    assert!(results[1].contains(FACT), "{results:#?}");
+    let facts = desk.facts(&app);
+    assert_eq!(facts.len(), 1, "{facts:#?}");
+    assert_eq!(facts[0]["trust"], "agent");
+}
+in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt);
+
+/// Codex passes `XDG_DATA_HOME` to hooks, but not to MCP servers.
+#[test]
+fn hooks_and_tools_share_a_store_that_a_variable_moved() {
+    let mut desk = Desk::new();
+    desk.variables.push(("XDG_DATA_HOME", desk.home().join("moved data")));
+    desk.install(Agent::Codex);
+    let app = desk.repository("app");
+    let save = [Step::Memory("memory_save", json!({ "content": FACT }))];
+    desk.turn(Agent::Codex, &app, "We always use pnpm here, never npm.").script(&save).finish();
+
+    let search = [Step::Memory("memory_search", json!({ "query": "pnpm" }))];
+    let requests = desk.turn(Agent::Codex, &app, "Have a look around.").script(&search).finish();
+    requests.assert_briefed(&[FACT]);
+    assert!(requests.tool_results()[0].contains("never npm"));
+    assert_eq!(desk.facts(&app).len(), 2);
+    assert!(!desk.home().join(".local/share/crosslore").exists());
+}
