@@ -2,7 +2,8 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::{env, fs};
@@ -14,17 +15,42 @@ pub struct Sandbox {
     root: TempDir,
     /// Set for every program that is started from now on.
     pub variables: Vec<(&'static str, PathBuf)>,
+    user: Option<u32>,
 }
 
 impl Sandbox {
     /// With the binary linked into a folder on `PATH`.
     pub fn new() -> Self {
-        let sandbox = Self { root: TempDir::new().unwrap(), variables: Vec::new() };
+        let sandbox = Self { root: TempDir::new().unwrap(), variables: Vec::new(), user: None };
         for folder in ["bin", "tmp"] {
             fs::create_dir_all(sandbox.home().join(folder)).unwrap();
         }
         symlink(env!("CARGO_BIN_EXE_crosslore"), sandbox.binary()).unwrap();
         sandbox
+    }
+
+    /// Root ignores file modes, so from here on it runs programs as nobody.
+    pub fn obey_file_modes(&mut self) {
+        const NOBODY: u32 = 65534;
+        if self.root.path().metadata().unwrap().uid() == 0 {
+            // A copy, since nobody may be shut out of the build folder.
+            fs::remove_file(self.binary()).unwrap();
+            succeed(
+                Command::new("cp")
+                    .arg(env!("CARGO_BIN_EXE_crosslore"))
+                    .arg(self.binary())
+                    .output()
+                    .unwrap(),
+            );
+            succeed(
+                Command::new("chown")
+                    .args(["-R", &NOBODY.to_string()])
+                    .arg(self.root.path())
+                    .output()
+                    .unwrap(),
+            );
+            self.user = Some(NOBODY);
+        }
     }
 
     /// Its name needs quoting in every shell.
@@ -38,7 +64,8 @@ impl Sandbox {
 
     /// The default data folder.
     pub fn data(&self) -> PathBuf {
-        let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
+        let data =
+            if cfg!(target_os = "macos") { "Library/Application Support" } else { ".local/share" };
         self.home().join(data).join("crosslore")
     }
 
@@ -61,7 +88,10 @@ impl Sandbox {
         let folder = self.home().join(folder);
         self.git(&folder, &["init"]);
         self.git(&folder, &["add", "."]);
-        self.git(&folder, &["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Start"]);
+        self.git(
+            &folder,
+            &["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Start"],
+        );
         folder
     }
 
@@ -88,7 +118,11 @@ impl Sandbox {
     pub fn refuse(&self, folder: &Path, args: &[&str]) -> String {
         let output = self.crosslore(folder, args);
         let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(matches!(output.status.code(), Some(1 | 2)), "{args:?} gave {}: {printed}", output.status);
+        assert!(
+            matches!(output.status.code(), Some(1 | 2)),
+            "{args:?} gave {}: {printed}",
+            output.status
+        );
         printed
     }
 
@@ -105,17 +139,36 @@ impl Sandbox {
 
     pub fn command(&self, program: impl AsRef<OsStr>, folder: &Path) -> Command {
         let inherited = env::var_os("PATH").unwrap();
-        let path = env::join_paths([self.home().join("bin")].into_iter().chain(env::split_paths(&inherited))).unwrap();
+        let path = env::join_paths(
+            [self.home().join("bin")].into_iter().chain(env::split_paths(&inherited)),
+        )
+        .unwrap();
         let mut command = Command::new(program);
-        command.env_clear().current_dir(folder).env("PWD", folder).env("PATH", path).env("HOME", self.home());
-        command.env("TMPDIR", self.home().join("tmp")).env("CROSSLORE_WORKER", "off").envs(self.variables.clone());
+        command
+            .env_clear()
+            .current_dir(folder)
+            .env("PWD", folder)
+            .env("PATH", path)
+            .env("HOME", self.home());
+        command
+            .env("TMPDIR", self.home().join("tmp"))
+            .env("CROSSLORE_WORKER", "off")
+            .envs(self.variables.clone());
+        if let Some(user) = self.user {
+            command.uid(user).gid(user);
+        }
         command
     }
 }
 
 /// Starts `command` with `input` and then the end of input.
 pub fn start(command: &mut Command, input: impl AsRef<[u8]>) -> Child {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut pipe, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
     // A program may rightly leave before it has read everything.
     std::thread::spawn(move || pipe.write_all(&input).ok());

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::time::SystemTime;
 
-use crosslore_memory::private_file;
+use crosslore_memory::{private_file, redact};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -50,7 +50,8 @@ impl State {
     pub fn note_failure(&self, agent: &str, in_capture: bool, error: &anyhow::Error) {
         let error =
             describe(error).chars().filter(|c| !c.is_control()).take(MAX_ERROR_CHARS).collect();
-        let failure = Failure { at: Timestamp::now(), agent: agent.into(), in_capture, error };
+        let failure =
+            Failure { at: Timestamp::now(), agent: redact(agent).into(), in_capture, error };
         let Ok(line) = serde_json::to_string(&failure) else { return };
         self.write(FAILURES, |path| {
             let mut file = private_file().append(true).open(path)?;

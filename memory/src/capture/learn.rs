@@ -47,7 +47,10 @@ impl Store {
             _ => (self.create(project.space(draft.scope), &said, at, now)?, true),
         };
         let sighting = (&fact.id, turn, range.start as i64, range.end as i64);
-        self.memory.run("INSERT OR IGNORE INTO sightings VALUES (?, ?, ?, ?)", sighting)?;
+        self.memory.run(
+            "INSERT OR IGNORE INTO sightings (fact, turn, start, end) VALUES (?, ?, ?, ?)",
+            sighting,
+        )?;
         Ok(is_news.then_some(fact))
     }
 

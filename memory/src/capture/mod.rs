@@ -125,7 +125,10 @@ impl Store {
                 redact(&path),
                 record.at.as_millisecond(),
             );
-            self.memory.run("INSERT OR IGNORE INTO touches VALUES (?, ?, ?, ?)", touch)?;
+            self.memory.run(
+                "INSERT OR IGNORE INTO touches (id, session, path, at) VALUES (?, ?, ?, ?)",
+                touch,
+            )?;
         }
         Ok(())
     }

@@ -35,7 +35,10 @@ impl Store {
             let group = self.group(project, fact)?;
             for version in versions()? {
                 let row = (version.filing.gist, version.filing.space, now.as_millisecond());
-                self.memory.run("INSERT OR REPLACE INTO forgotten VALUES (?, ?, ?)", row)?;
+                self.memory.run(
+                    "INSERT OR REPLACE INTO forgotten (gist, space, at) VALUES (?, ?, ?)",
+                    row,
+                )?;
             }
             for fact in &group {
                 self.append(

@@ -110,8 +110,6 @@ fn live_texts(events: &[Event]) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(96))]
-
     #[test]
     fn any_order_repetition_or_split_folds_to_the_same_facts(
         (events, mixed) in (events(), prop::collection::vec(any::<Index>(), 0..10)).prop_flat_map(|(events, repeats)| {

@@ -167,7 +167,10 @@ impl Store {
 
     fn set_alias(&self, kind: &str, key: &str, project: i64, born: Option<i64>) -> Result<()> {
         self.memory
-            .run("INSERT OR REPLACE INTO aliases VALUES (?, ?, ?, ?)", (kind, key, project, born))
+            .run(
+                "INSERT OR REPLACE INTO aliases (kind, key, project, born) VALUES (?, ?, ?, ?)",
+                (kind, key, project, born),
+            )
             .map(drop)
     }
 }

@@ -27,8 +27,12 @@ pub(super) fn make_private(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        // A folder that holds other things, such as a home folder, keeps its mode.
-        if folder.read_dir()?.next().is_none() {
+        // A folder that holds more than what precedes a store, such as a home folder, keeps its mode.
+        if folder
+            .read_dir()?
+            .flatten()
+            .all(|entry| entry.file_name() == "state" || entry.file_name() == "config.toml")
+        {
             let mode = folder.metadata()?.permissions().mode();
             std::fs::set_permissions(folder, PermissionsExt::from_mode(mode & 0o700))?;
         }

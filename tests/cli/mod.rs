@@ -1,0 +1,8 @@
+mod doctor;
+mod facts;
+mod forget;
+mod import;
+mod projects;
+mod search;
+mod settings;
+mod store;

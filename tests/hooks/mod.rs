@@ -1,0 +1,3 @@
+mod briefing;
+mod capture;
+mod faults;
