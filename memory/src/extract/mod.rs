@@ -1,6 +1,40 @@
 //! Finds the lasting facts in what a person typed, with no model.
+//!
+//! A prompt passes through `blocks` (prose, not pastes), `tokens`, `clauses` and `syntax`. Each
+//! clause gets a `shape` and a weight from its `evidence`, in the light of its `turn`. `claims`
+//! joins clauses that belong together, `verdict` keeps or drops each claim, and `labels` gives it a
+//! kind and scope. Every step is linear, and nothing is set up at run time.
 
+mod blocks;
+mod claims;
+mod clauses;
+mod evidence;
+mod labels;
+mod languages;
+mod lexicon;
+mod literals;
+mod relation;
+mod shape;
+mod syntax;
+mod tokens;
+mod turn;
+mod verdict;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use self::claims::{Borrowed, Claim};
+pub(crate) use self::labels::classify;
+use self::lexicon::class::{Class, QUERY, STOP};
+pub(crate) use self::literals::paths_in;
+use self::tokens::{Token, is_scrubbed};
+use self::verdict::Setting;
 use crate::{Kind, Scope, Status};
+
+/// The most facts that one turn yields; active ones are kept first.
+const MOST_FACTS: usize = 20;
+/// A longer clause, in bytes, is a passage rather than a fact, unless the person dictated it.
+const LONGEST_FACT: usize = 500;
 
 /// What the agent did with the prompt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,49 +62,129 @@ pub struct Draft {
     pub quote: String,
 }
 
-/// The facts in a redacted prompt, in the order they were typed.
+/// The facts in a redacted prompt, in the order they were typed: at most 20.
 pub fn extract(prompt: &str, reception: Reception) -> Vec<Draft> {
-    let status =
-        if reception == Reception::Acknowledged { Status::Active } else { Status::Candidate };
-    let sentences = prompt.lines().flat_map(|line| line.split(". ")).map(str::trim);
-    sentences
-        .filter(|quote| is_statement(quote))
-        .take(12)
-        .map(|quote| {
-            let sentence = quote.trim_end_matches('.');
-            let (text, why) = sentence
-                .split_once(" because ")
-                .map_or((sentence, None), |(t, w)| (t, Some(w.into())));
-            let (kind, scope) = classify(text);
-            Draft { text: text.into(), why, kind, scope, status, quote: quote.into() }
-        })
-        .collect()
+    let prose = blocks::prose(prompt);
+    let mut found = Vec::new();
+    let mut english = Vec::new();
+    for block in prose.blocks {
+        let mut kept = Vec::new();
+        for sentence in tokens::tokenize(prompt, block.span.clone())
+            .split_inclusive(|token| token.is(STOP | QUERY))
+        {
+            match dictated(prompt, sentence) {
+                Some(finding) => found.push(finding),
+                None => kept.extend_from_slice(sentence),
+            }
+        }
+        english.push((block, kept));
+    }
+    let readings = turn::read(&english);
+    let claims = claims::gather(&readings);
+    let setting = Setting::of(&claims, reception, prose.beside_paste);
+    let short =
+        claims.iter().filter(|claim| claim.text.len() <= LONGEST_FACT || claim.head.is_dictated());
+    found
+        .extend(short.filter_map(|claim| Some(Finding::of(prompt, claim, setting.status(claim)?))));
+
+    found.retain(|finding| !is_scrubbed(&finding.text) && !is_scrubbed(&prompt[finding.quote()]));
+    found.sort_by_key(|finding| (finding.status, finding.span.start));
+    let mut seen = BTreeSet::new();
+    found.retain(|finding| seen.len() < MOST_FACTS && seen.insert(finding.text.to_lowercase()));
+    found.sort_by_key(|finding| finding.span.start);
+    found.into_iter().map(|finding| finding.into_draft(prompt)).collect()
 }
 
-fn is_statement(sentence: &str) -> bool {
-    let lower = sentence.to_lowercase();
-    let states =
-        |word| matches!(word, "we" | "is" | "are" | "never" | "always" | "prefer" | "with");
-    let scrubbed = lower.contains("[redacted]") || lower.contains("[forgotten]");
-    !scrubbed && !lower.ends_with('?') && lower.split_whitespace().any(states)
+/// A fact that still knows its place in the prompt.
+struct Finding {
+    text: String,
+    span: Range<usize>,
+    why: Option<Range<usize>>,
+    lead: Class,
+    status: Status,
 }
 
-/// Kind and scope for a text that is saved as it is.
-pub(crate) fn classify(text: &str) -> (Kind, Scope) {
-    if text.contains("prefer") {
-        (Kind::Preference, Scope::Personal)
-    } else if text.contains('`') && paths_in(text).is_empty() {
-        (Kind::Command, Scope::Project)
-    } else {
-        (Kind::Convention, Scope::Project)
+impl Finding {
+    fn of(prompt: &str, claim: &Claim, status: Status) -> Self {
+        let text = match claim.borrowed.clone() {
+            Some(Borrowed { subject, place }) => {
+                let (before, after) =
+                    (&prompt[claim.text.start..place.start], &prompt[place.end..claim.text.end]);
+                format!("{before}{} {}", &prompt[subject], expand_contraction(after.trim_start()))
+            }
+            None => prompt[claim.text.clone()].to_owned(),
+        };
+        let text = match claim.head.preamble.clone() {
+            Some(preamble) => format!("{} {text}", &prompt[preamble]),
+            None => text,
+        };
+        Self {
+            text: tidy(&text),
+            span: claim.text.clone(),
+            why: claim.why.clone(),
+            lead: claim.head.clause.lead,
+            status,
+        }
+    }
+
+    fn quote(&self) -> Range<usize> {
+        let why = self.why.as_ref().unwrap_or(&self.span);
+        self.span.start.min(why.start)..self.span.end.max(why.end)
+    }
+
+    fn into_draft(self, prompt: &str) -> Draft {
+        let quote = self.quote();
+        let Self { text, why, lead, status, .. } = self;
+        let (kind, scope) = labels::label(&text, lead, why.is_some());
+        Draft {
+            text,
+            why: why.map(|why| tidy(&prompt[why])),
+            kind,
+            scope,
+            status,
+            quote: prompt[quote].to_owned(),
+        }
     }
 }
 
-/// The relative file and folder paths that a fact names, as written.
-pub(crate) fn paths_in(text: &str) -> Vec<String> {
-    text.split_whitespace()
-        .map(|word| word.trim_matches(['`', ',', '(', ')']).trim_end_matches('.'))
-        .filter(|word| word.contains('/') && !word.contains("://") && !word.starts_with(['/', '~']))
-        .map(String::from)
-        .collect()
+/// The fact in a sentence that says "remember that" in another language.
+fn dictated(prompt: &str, sentence: &[Token]) -> Option<Finding> {
+    let last = sentence.iter().rfind(|token| !token.is(STOP))?;
+    let start = sentence.first()?.span.start;
+    let dictation = languages::dictation(&prompt[start..last.span.end])?;
+    let in_prompt = |span: Range<usize>| start + span.start..start + span.end;
+    let span = in_prompt(dictation.text);
+    Some(Finding {
+        text: tidy(&prompt[span.clone()]),
+        span,
+        why: dictation.why.map(in_prompt),
+        lead: Class::NONE,
+        status: Status::Active,
+    })
+}
+
+/// Spells out what is left of "it's" or "they're" once the pronoun is replaced.
+fn expand_contraction(text: &str) -> String {
+    let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let verb = match first.trim_start_matches(['\'', '’']) {
+        "s" => "is",
+        "re" => "are",
+        "ll" => "will",
+        "ve" => "have",
+        _ => first,
+    };
+    format!("{verb} {rest}")
+}
+
+/// Puts text on one line, turning a fenced command into a code span.
+fn tidy(text: &str) -> String {
+    let one_line = |text: &str| {
+        text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    match text.split_once("```").and_then(|(before, fenced)| {
+        Some((before, fenced.split_once('\n')?.1.strip_suffix("```")?))
+    }) {
+        Some((before, command)) => format!("{} `{}`", one_line(before), command.trim()),
+        None => one_line(text),
+    }
 }
