@@ -105,6 +105,10 @@ fn a_link_joins_repositories_or_sets_a_subfolder_apart_and_can_be_undone() {
     assert_eq!(known(&sandbox, &api), ["api"]);
     assert_holds!(sandbox.refuse(&api, &["link", "--remove"]), "not linked");
     assert_holds!(sandbox.refuse(&api, &["link", "../nowhere"]), "not a folder");
+    let moved = sandbox.home().join("moved");
+    fs::rename(&api, &moved).unwrap();
+    sandbox.run(&moved, &["link", api.to_str().unwrap()]);
+    assert_eq!(known(&sandbox, &moved), ["api"]);
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl Store {
         self.project(place)
     }
 
-    /// Ties `place` to the project called `name`. A new name goes to the project that is here
+    /// Ties `place` to the project with this name, origin or root. A new name goes to the project that is here
     /// already, except in a subfolder, which it sets apart as a new project.
     pub fn link_by_name(&self, place: &Place, name: &str) -> Result<Project> {
         let name = name.trim();
@@ -61,8 +61,8 @@ impl Store {
             "that name holds a secret; give the project a plain name"
         );
         self.write(|| {
-            let sql = "SELECT project FROM aliases WHERE kind IN ('name', 'origin') AND key = ? ORDER BY kind";
-            let id = match self.memory.value(sql, [name.to_lowercase()])? {
+            let sql = "SELECT project FROM aliases WHERE kind != 'link' AND key IN (?, ?) ORDER BY kind";
+            let id = match self.memory.value(sql, [&name.to_lowercase(), name])? {
                 Some(id) => id,
                 None => {
                     let is_top = place.subfolder.as_os_str().is_empty();
