@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use crosslore_memory::{Pace, Project, Store, create_private_folder, private_file};
+use jiff::Timestamp;
 
 use crate::place;
 
@@ -40,7 +41,7 @@ impl Home {
     }
 
     pub fn store(&self) -> Result<Store> {
-        Store::open(&self.0, Pace::Command)
+        Store::open(&self.0, Pace::Command, Timestamp::now)
     }
 
     /// The store, and the project of the current folder.

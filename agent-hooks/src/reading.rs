@@ -5,7 +5,6 @@ use std::time::Instant;
 use anyhow::Result;
 use crosslore_memory::{Fact, Fault, Project, Session, Store, Stretch};
 use crosslore_sources::Transcript;
-use jiff::Timestamp;
 
 use crate::state::State;
 
@@ -45,7 +44,7 @@ pub fn read(
                 records: &batch.records,
                 final_reply,
             };
-            let Some(captured) = store.capture(project, &stretch, Timestamp::now())? else {
+            let Some(captured) = store.capture(project, &stretch)? else {
                 continue;
             };
             reading.turns += captured.turns;

@@ -1,6 +1,6 @@
 //! The memory itself: the event log, its index, extraction, redaction, search and the briefing.
 //!
-//! This crate takes paths and the time as arguments. It reads no environment, prints nothing and
+//! This crate takes paths and a clock as arguments. It reads no environment, prints nothing and
 //! opens no connection. Everything goes through [`Store`].
 
 mod briefing;
@@ -29,5 +29,5 @@ pub use project::{Place, Project};
 pub use record::{Act, Record};
 pub use redact::{find_secret, redact};
 pub use search::{Found, Hit, Query};
-pub use store::{Fault, Pace, Store, create_private_folder, private_file};
+pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
 pub use vocabulary::{Kind, Scope, Status, Trust};

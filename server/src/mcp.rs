@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, ensure};
 use crosslore_memory::{Project, Source, Store, Trust, redact};
-use jiff::Timestamp;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -109,5 +108,5 @@ fn source(context: &RequestContext<RoleServer>) -> Source {
     });
     // Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
     let session = context.meta.get("threadId").and_then(Value::as_str).map(label);
-    Source { trust: Trust::Agent, agent, session, at: Timestamp::now() }
+    Source { trust: Trust::Agent, agent, session }
 }

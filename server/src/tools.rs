@@ -95,7 +95,7 @@ fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     Ok(json!({"status": "updated", "memory_id": fact.id}))
 }
 
-fn delete(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+fn delete(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
     let id = arguments.required(ID)?;
     let fact = match store.fact(project, &id) {
         Err(error) if error.is::<NotFound>() => {
@@ -103,7 +103,7 @@ fn delete(Call { store, project, source, arguments }: &Call) -> Result<Value> {
         }
         found => found?,
     };
-    store.retire(project, &fact, source.at)?;
+    store.retire(project, &fact)?;
     Ok(
         json!({"status": "deleted", "memory_id": fact.id, "undo": format!("crosslore retire --undo {}", fact.id)}),
     )

@@ -1,6 +1,5 @@
 use anyhow::Result;
 use crosslore_memory::{Kind, Note, Saved, Scope, Source};
-use jiff::Timestamp;
 
 use super::one_of;
 use crate::home::Home;
@@ -36,7 +35,7 @@ pub fn run(home: &Home, Arguments { text, why, kind, scope, pin, json }: Argumen
         Ok(if json { serde_json::to_string(&saved.fact)? } else { saved.fact.id.clone() })
     };
     let (store, project) = home.here()?;
-    let save = |notes: &[Note]| store.save(&project, notes, &Source::by_hand(Timestamp::now()));
+    let save = |notes: &[Note]| store.save(&project, notes, &Source::by_hand());
     if project.is_paused() {
         hint!("This project is paused: no agent is told until `crosslore resume`.");
     }

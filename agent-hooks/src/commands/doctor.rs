@@ -108,7 +108,7 @@ fn check_store(home: &Home) -> Check {
         "the file is left as it is. Restore it from a backup; or move {path} and its -wal and -shm files aside, and run \
          `crosslore import` to read your agents' history again"
     );
-    let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)));
+    let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)), Timestamp::now);
     match store.and_then(|store| Ok((store.verify()?, store.try_writing()))) {
         Ok((verdict, _)) if !verdict.faults.is_empty() => {
             Check::problem("store", format!("{path}: {}", verdict.faults[0]), recover)

@@ -1,6 +1,5 @@
 use anyhow::Result;
 use crosslore_memory::NotFound;
-use jiff::Timestamp;
 
 use crate::home::Home;
 use crate::terminal::{ask, is_attended, plural, say};
@@ -31,7 +30,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         {
             continue;
         }
-        match store.forget(&project, &fact, Timestamp::now())?.scrubbed_turns {
+        match store.forget(&project, &fact)?.scrubbed_turns {
             0 => say!("Forgot {}.", fact.id),
             turns => say!("Forgot {}, and scrubbed it from {}.", fact.id, plural(turns, "turn")),
         }

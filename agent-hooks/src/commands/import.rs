@@ -6,6 +6,7 @@ use crosslore_installer::{Agent, Machine};
 use crosslore_memory::{Fault, Project, Store};
 use crosslore_sources::{Found, discover};
 use indicatif::{ProgressBar, ProgressStyle};
+use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::home::Home;
@@ -58,7 +59,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let every_agent: Vec<_> = crosslore_installer::agents().iter().collect();
     let paths =
         if are_named { arguments.paths } else { history_of(&every_agent, &Machine::current()?) };
-    let store = if arguments.dry_run { Store::rehearsal(home.folder())? } else { home.store()? };
+    let store = if arguments.dry_run {
+        Store::rehearsal(home.folder(), Timestamp::now)?
+    } else {
+        home.store()?
+    };
     let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}")?;
     let bar = ProgressBar::no_length().with_style(style).with_message("Looking");
     let mut import = Import {

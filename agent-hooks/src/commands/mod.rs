@@ -26,6 +26,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 use crosslore_memory::{Pace, Project, Store};
+use jiff::Timestamp;
 
 use crate::home::Home;
 use crate::state::State;
@@ -139,7 +140,8 @@ impl Cli {
 fn caught_up(home: &Home) -> Result<(Store, Project)> {
     let (store, project) = home.here()?;
     // With a hook's patience: a command that only reads should not wait long for a lock.
-    let hurried = Store::open(home.folder(), Pace::Hook(Duration::from_millis(500)))?;
+    let hurried =
+        Store::open(home.folder(), Pace::Hook(Duration::from_millis(500)), Timestamp::now)?;
     reading::catch_up(&State::of(home), &hurried, &project, None);
     Ok((store, project))
 }

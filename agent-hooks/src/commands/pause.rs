@@ -1,12 +1,11 @@
 use anyhow::Result;
-use jiff::Timestamp;
 
 use crate::home::Home;
 use crate::terminal::say;
 
 pub fn pause(home: &Home) -> Result<()> {
     let (store, project) = super::caught_up(home)?;
-    store.pause(&project, Timestamp::now())?;
+    store.pause(&project)?;
     say!(
         "Paused {}: nothing is captured, briefed or imported here until `crosslore resume`.",
         project.name
@@ -18,7 +17,7 @@ pub fn resume(home: &Home) -> Result<()> {
     // While the project is still paused, this moves its open sessions past what was said.
     let (store, project) = super::caught_up(home)?;
     if project.is_paused() {
-        store.resume(&project, Timestamp::now())?;
+        store.resume(&project)?;
         say!("Resumed {}. What was said during the pause stays out.", project.name);
     } else {
         say!("{} is not paused.", project.name);

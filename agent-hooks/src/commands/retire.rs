@@ -1,6 +1,5 @@
 use anyhow::Result;
 use crosslore_memory::{Change, Source};
-use jiff::Timestamp;
 
 use crate::home::Home;
 use crate::terminal::say;
@@ -20,15 +19,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         arguments.ids.iter().map(|id| store.fact_anywhere(&project, id)).collect::<Result<_>>()?;
     for fact in facts {
         if arguments.undo {
-            store.update(
-                &project,
-                &fact,
-                &Change::default(),
-                &Source::by_hand(Timestamp::now()),
-            )?;
+            store.update(&project, &fact, &Change::default(), &Source::by_hand())?;
             say!("{} is active again: {}", fact.id, fact.sentence());
         } else {
-            store.retire(&project, &fact, Timestamp::now())?;
+            store.retire(&project, &fact)?;
             say!("Retired {0} (undo: crosslore retire --undo {0}): {1}", fact.id, fact.sentence());
         }
     }

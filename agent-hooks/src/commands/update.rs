@@ -1,6 +1,5 @@
 use anyhow::Result;
 use crosslore_memory::{Change, Kind, Source};
-use jiff::Timestamp;
 
 use super::one_of;
 use crate::home::Home;
@@ -37,7 +36,7 @@ pub fn run(
         &project,
         &store.fact_anywhere(&project, &id)?,
         &change,
-        &Source::by_hand(Timestamp::now()),
+        &Source::by_hand(),
     )?;
     if let (Some(_), None, Some(why)) = (&change.text, &change.why, &fact.why) {
         hint!("It keeps its reason, \"{why}\". --why changes that, and --why '' removes it.");

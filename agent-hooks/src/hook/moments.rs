@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use crosslore_installer::Machine;
 use crosslore_memory::{BriefingRequest, Fact, Pace, Place, Project, Session, Store};
 use crosslore_sources::Transcript;
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::payload::{Moment, Payload};
@@ -142,7 +143,7 @@ impl<'a> Hook<'a> {
     }
 
     fn open(&self, place: &Place, patience: Duration) -> Result<(Store, Project)> {
-        let store = Store::open(self.home.folder(), Pace::Hook(patience))?;
+        let store = Store::open(self.home.folder(), Pace::Hook(patience), Timestamp::now)?;
         let project = store.project(place)?;
         Ok((store, project))
     }

@@ -7,7 +7,7 @@ use super::prepare::Sighting;
 use crate::extract::paths_in;
 use crate::log::{Body, Standing};
 use crate::text::gist;
-use crate::{Fact, Project, Scope, Session, Status, Store, Trust};
+use crate::{Fact, Project, Scope, Session, Status, Store};
 
 impl Store {
     /// Records a sighting in the turn `(seq, at)`. Returns the fact if it is new, or newly active.
@@ -16,15 +16,14 @@ impl Store {
         project: &Project,
         session: Session,
         (turn, at): (i64, Timestamp),
-        Sighting { draft, range }: &Sighting,
-        now: Timestamp,
+        Sighting { draft, range, trust }: &Sighting,
     ) -> Result<Option<Fact>> {
         let said = Body {
             text: draft.text.clone(),
             why: draft.why.clone(),
             kind: draft.kind,
             status: draft.status,
-            trust: Trust::Stated,
+            trust: *trust,
             pinned: false,
             quote: Some(draft.quote.clone()),
             paths: paths_in(&draft.text),
@@ -40,11 +39,11 @@ impl Store {
                 (known, false)
             }
             Some(known) if known.filing.standing == Standing::Current => {
-                let fact = self.repeat(&known, said, at, now)?;
+                let fact = self.repeat(&known, said, at)?;
                 let is_news = fact.status == Status::Active && known.status != Status::Active;
                 (fact, is_news)
             }
-            _ => (self.create(project.space(draft.scope), &said, at, now)?, true),
+            _ => (self.create(project.space(draft.scope), &said, at)?, true),
         };
         let sighting = (&fact.id, turn, range.start as i64, range.end as i64);
         self.memory.run(
@@ -55,7 +54,7 @@ impl Store {
     }
 
     /// A repeat adds no row. It strengthens the fact, and from a second session settles a candidate.
-    fn repeat(&self, known: &Fact, said: Body, at: Timestamp, now: Timestamp) -> Result<Fact> {
+    fn repeat(&self, known: &Fact, said: Body, at: Timestamp) -> Result<Fact> {
         let is_other_session = known.session != said.session;
         let status = match known.status {
             Status::Active => Status::Active,
@@ -67,12 +66,12 @@ impl Store {
         } else {
             known.why.clone()
         };
-        if status != known.status || why != known.why || known.trust < Trust::Stated {
+        if status != known.status || why != known.why || known.trust < said.trust {
             let body = Body { status, why, kind: known.kind, pinned: known.pinned, ..said };
-            return self.revise(known, &body, at.max(known.updated_at), now);
+            return self.revise(known, &body, at.max(known.updated_at));
         }
         if is_other_session {
-            self.confirm(known, at, now)?;
+            self.confirm(known, at)?;
         }
         Ok(known.clone())
     }

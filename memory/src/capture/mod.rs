@@ -6,7 +6,6 @@ mod prepare;
 use std::path::Path;
 
 use anyhow::Result;
-use jiff::Timestamp;
 
 pub use prepare::drafts_in;
 use prepare::{NewTurn, prepare};
@@ -39,19 +38,14 @@ pub struct Captured {
 impl Store {
     /// Stores `stretch`. In a paused project only the cursor moves. Returns nothing, and stores
     /// nothing, if another process has moved the cursor meanwhile.
-    pub fn capture(
-        &self,
-        project: &Project,
-        stretch: &Stretch,
-        now: Timestamp,
-    ) -> Result<Option<Captured>> {
+    pub fn capture(&self, project: &Project, stretch: &Stretch) -> Result<Option<Captured>> {
         let records: Vec<_> = stretch
             .records
             .iter()
             .filter(|record| project.keeps_what_was_said_at(record.at))
             .collect();
         // Redaction and extraction come before the lock, so that other hooks wait less.
-        let turns = prepare(stretch.session.agent, &records, stretch.final_reply, now);
+        let turns = prepare(stretch.session.agent, &records, stretch.final_reply, self.now());
         self.write(|| {
             let mut captured = Captured::default();
             if self.cursor(stretch.session, stretch.transcript)? != stretch.from {
@@ -66,7 +60,7 @@ impl Store {
                 let Some(seq) = inserted else { continue };
                 captured.turns += 1;
                 for sighting in &turn.sightings {
-                    captured.facts.extend(self.learn(project, stretch.session, (seq, turn.at), sighting, now)?);
+                    captured.facts.extend(self.learn(project, stretch.session, (seq, turn.at), sighting)?);
                 }
             }
             self.note_touches(project, stretch.session, session, &records)?;

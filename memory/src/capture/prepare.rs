@@ -8,7 +8,7 @@ use crate::extract::{Draft, Reception, extract};
 use crate::history::Role;
 use crate::id::record_id;
 use crate::text::{cap, visible};
-use crate::{Act, Record, redact};
+use crate::{Act, Record, Trust, redact};
 
 const MAX_PROMPT_BYTES: usize = 16 << 10;
 const MAX_REPLY_BYTES: usize = 8 << 10;
@@ -32,6 +32,7 @@ pub(super) struct NewTurn {
 pub(super) struct Sighting {
     pub draft: Draft,
     pub range: Range<usize>,
+    pub trust: Trust,
 }
 
 pub(super) fn prepare(
@@ -90,7 +91,7 @@ fn sightings(prompt: &str, reception: Reception) -> Vec<Sighting> {
         {
             draft.quote = draft.text.clone();
         }
-        Sighting { draft, range }
+        Sighting { draft, range, trust: Trust::Stated }
     });
     sightings.collect()
 }

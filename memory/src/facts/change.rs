@@ -53,44 +53,30 @@ impl Store {
             body.trust = body.trust.max(source.trust);
             body.kind = change.kind.unwrap_or(body.kind);
             body.pinned = change.pinned.unwrap_or(body.pinned);
-            group[1..].iter().try_for_each(|duplicate| self.retract(duplicate, source.at))?;
-            self.revise(&group[0], &body, source.at, source.at)
+            group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
+            self.revise(&group[0], &body, self.now())
         })
     }
 
     /// Takes `fact` out of the briefing and of search. [`Self::update`] brings it back.
-    pub fn retire(&self, project: &Project, fact: &Fact, now: Timestamp) -> Result<()> {
-        self.write(|| {
-            self.group(project, fact)?.iter().try_for_each(|fact| self.retract(fact, now))
-        })
+    pub fn retire(&self, project: &Project, fact: &Fact) -> Result<()> {
+        self.write(|| self.group(project, fact)?.iter().try_for_each(|fact| self.retract(fact)))
     }
 
-    /// `at` is when the fact was said, which for an import is long before `now`.
-    pub(crate) fn create(
-        &self,
-        space: i64,
-        body: &Body,
-        at: Timestamp,
-        now: Timestamp,
-    ) -> Result<Fact> {
+    /// `at` is when the fact was said, which for an import is long ago.
+    pub(crate) fn create(&self, space: i64, body: &Body, at: Timestamp) -> Result<Fact> {
         let id = new_fact_id()?;
-        self.append(space, &Event::put(&id, Vec::new(), at, body)?, now)?;
+        self.append(space, &Event::put(&id, Vec::new(), at, body)?)?;
         self.current(space, &id)
     }
 
-    pub(crate) fn revise(
-        &self,
-        fact: &Fact,
-        body: &Body,
-        at: Timestamp,
-        now: Timestamp,
-    ) -> Result<Fact> {
+    pub(crate) fn revise(&self, fact: &Fact, body: &Body, at: Timestamp) -> Result<Fact> {
         let space = fact.filing.space;
-        self.append(space, &Event::put(&fact.id, self.heads(fact)?, at, body)?, now)?;
+        self.append(space, &Event::put(&fact.id, self.heads(fact)?, at, body)?)?;
         self.current(space, &fact.id)
     }
 
-    pub(crate) fn confirm(&self, fact: &Fact, at: Timestamp, now: Timestamp) -> Result<()> {
+    pub(crate) fn confirm(&self, fact: &Fact, at: Timestamp) -> Result<()> {
         let is_confirmed =
             log::entries_of(&self.memory, fact.filing.space, &fact.id)?.iter().any(|entry| {
                 entry.header.action == Action::Confirm
@@ -103,7 +89,6 @@ impl Store {
         self.append(
             fact.filing.space,
             &Event::without_body(Action::Confirm, &fact.id, Vec::new(), at)?,
-            now,
         )
     }
 
@@ -114,14 +99,13 @@ impl Store {
         Ok(changes.map(|entry| entry.header.at).fold(fact.updated_at, Ord::max))
     }
 
-    fn retract(&self, fact: &Fact, now: Timestamp) -> Result<()> {
+    fn retract(&self, fact: &Fact) -> Result<()> {
         if fact.status == Status::Retired {
             return Ok(());
         }
         self.append(
             fact.filing.space,
-            &Event::without_body(Action::Retract, &fact.id, self.heads(fact)?, now)?,
-            now,
+            &Event::without_body(Action::Retract, &fact.id, self.heads(fact)?, self.now())?,
         )
     }
 
@@ -135,8 +119,8 @@ impl Store {
     }
 
     /// Call it inside [`Self::write`].
-    pub(crate) fn append(&self, space: i64, event: &Event, now: Timestamp) -> Result<()> {
-        log::append(&self.memory, space, event, log::ME, now)?;
+    pub(crate) fn append(&self, space: i64, event: &Event) -> Result<()> {
+        log::append(&self.memory, space, event, log::ME, self.now())?;
         self.index.follow_events(&self.memory)
     }
 }

@@ -17,7 +17,7 @@ pub struct Erasure {
 }
 
 impl Store {
-    pub fn forget(&self, project: &Project, fact: &Fact, now: Timestamp) -> Result<Erasure> {
+    pub fn forget(&self, project: &Project, fact: &Fact) -> Result<Erasure> {
         let versions = || -> Result<Vec<Fact>> {
             let versions: Result<Vec<_>> =
                 self.group(project, fact)?.iter().map(|fact| self.versions_of(fact)).collect();
@@ -34,7 +34,7 @@ impl Store {
         let scrubbed_turns = self.write(|| {
             let group = self.group(project, fact)?;
             for version in versions()? {
-                let row = (version.filing.gist, version.filing.space, now.as_millisecond());
+                let row = (version.filing.gist, version.filing.space, self.now().as_millisecond());
                 self.memory.run(
                     "INSERT OR REPLACE INTO forgotten (gist, space, at) VALUES (?, ?, ?)",
                     row,
@@ -43,8 +43,7 @@ impl Store {
             for fact in &group {
                 self.append(
                     fact.filing.space,
-                    &Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?,
-                    now,
+                    &Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?,
                 )?;
             }
             self.scrub_history(&group, &wordings, &echoes)

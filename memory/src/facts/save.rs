@@ -1,7 +1,6 @@
 //! Saves a fact as it is given.
 
 use anyhow::{Result, bail, ensure};
-use jiff::Timestamp;
 
 use super::Fact;
 use crate::extract::{classify, paths_in};
@@ -22,19 +21,18 @@ pub struct Note {
     pub pinned: bool,
 }
 
-/// Who saves or changes a fact, and when.
+/// Who saves or changes a fact.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub trust: Trust,
     pub agent: Option<String>,
     pub session: Option<String>,
-    pub at: Timestamp,
 }
 
 impl Source {
     /// The person, outside any session.
-    pub fn by_hand(at: Timestamp) -> Self {
-        Self { trust: Trust::Stated, agent: None, session: None, at }
+    pub fn by_hand() -> Self {
+        Self { trust: Trust::Stated, agent: None, session: None }
     }
 }
 
@@ -84,10 +82,7 @@ impl Store {
                 _ => Scope::Project,
             });
             let space = project.space(note.scope.or(by_kind).unwrap_or(scope));
-            return Ok(Saved {
-                fact: self.create(space, &body, source.at, source.at)?,
-                is_new: true,
-            });
+            return Ok(Saved { fact: self.create(space, &body, self.now())?, is_new: true });
         };
         // An agent that repeats a fact, perhaps from its briefing, adds nothing to it.
         if source.trust < known.trust && known.status == Status::Active {
@@ -106,11 +101,8 @@ impl Store {
             pinned: note.pinned || known.pinned,
             ..known.body()
         };
-        let fact = if body == known.body() {
-            known
-        } else {
-            self.revise(&known, &body, source.at, source.at)?
-        };
+        let fact =
+            if body == known.body() { known } else { self.revise(&known, &body, self.now())? };
         Ok(Saved { fact, is_new: false })
     }
 }

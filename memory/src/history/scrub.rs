@@ -53,7 +53,7 @@ impl Wording {
     }
 
     fn parts(&self) -> impl Iterator<Item = &HashSet<String>> {
-        [(&self.text, 1), (&self.why, 3)]
+        [(&self.text, 1), (&self.why, 2)]
             .into_iter()
             .filter(|(part, least)| part.len() >= *least)
             .map(|(part, _)| part)

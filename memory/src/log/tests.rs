@@ -62,7 +62,7 @@ fn events() -> impl Strategy<Value = Vec<Event>> {
 }
 
 fn empty_store() -> (Store, Project) {
-    let store = Store::rehearsal(Path::new("/nowhere")).unwrap();
+    let store = Store::rehearsal(Path::new("/nowhere"), Timestamp::now).unwrap();
     let project = store.project(&Place::plain(Path::new("/app"))).unwrap();
     (store, project)
 }
@@ -179,7 +179,7 @@ fn duplicates_are_shown_once_and_retired_together() {
             .unwrap()
     };
     assert_eq!(active().len(), 1);
-    store.retire(&project, &active()[0], Timestamp::UNIX_EPOCH).unwrap();
+    store.retire(&project, &active()[0]).unwrap();
     assert_eq!(active(), []);
 }
 

@@ -61,7 +61,8 @@ impl Store {
             "that name holds a secret; give the project a plain name"
         );
         self.write(|| {
-            let sql = "SELECT project FROM aliases WHERE kind != 'link' AND key IN (?, ?) ORDER BY kind";
+            let sql =
+                "SELECT project FROM aliases WHERE kind != 'link' AND key IN (?, ?) ORDER BY kind";
             let id = match self.memory.value(sql, [&name.to_lowercase(), name])? {
                 Some(id) => id,
                 None => {

@@ -23,15 +23,15 @@ impl Project {
 }
 
 impl Store {
-    pub fn pause(&self, project: &Project, now: Timestamp) -> Result<()> {
+    pub fn pause(&self, project: &Project) -> Result<()> {
         let sql = "INSERT INTO pauses (project, since) SELECT ?1, ?2
                    WHERE NOT EXISTS (SELECT 1 FROM pauses WHERE project = ?1 AND until IS NULL)";
-        self.write(|| self.memory.run(sql, (project.id, now.as_millisecond()))).map(drop)
+        self.write(|| self.memory.run(sql, (project.id, self.now().as_millisecond()))).map(drop)
     }
 
-    pub fn resume(&self, project: &Project, now: Timestamp) -> Result<()> {
+    pub fn resume(&self, project: &Project) -> Result<()> {
         // Rounded down, as some agents round the times of their records.
-        let until = now.as_second() * 1000;
+        let until = self.now().as_second() * 1000;
         let sql = "UPDATE pauses SET until = ? WHERE project = ? AND until IS NULL";
         self.write(|| self.memory.run(sql, (until, project.id)))?;
         ensure!(

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 
 pub(crate) use database::Database;
 pub use disk::{create_private_folder, private_file};
@@ -41,14 +42,18 @@ impl Pace {
     }
 }
 
+/// Tells the time. A program passes [`Timestamp::now`].
+pub type Clock = fn() -> Timestamp;
+
 pub struct Store {
     pub(crate) memory: Database,
     pub(crate) index: Index,
+    clock: Clock,
 }
 
 impl Store {
     /// Opens the store in `folder`, and creates it if need be.
-    pub fn open(folder: &Path, pace: Pace) -> Result<Self> {
+    pub fn open(folder: &Path, pace: Pace, clock: Clock) -> Result<Self> {
         let path = Self::file(folder);
         if !path.exists() {
             disk::make_private(folder).with_context(|| {
@@ -60,18 +65,18 @@ impl Store {
         }
         let memory = Database::open(&path, pace)?;
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::open(folder, pace)? })
+        Ok(Self { memory, index: Index::open(folder, pace)?, clock })
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
-    pub fn rehearsal(folder: &Path) -> Result<Self> {
+    pub fn rehearsal(folder: &Path, clock: Clock) -> Result<Self> {
         let mut memory = Database::scratch()?;
         let path = Self::file(folder);
         if path.exists() {
             Database::open(&path, Pace::Command)?.copy_into(&mut memory)?;
         }
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::scratch()? })
+        Ok(Self { memory, index: Index::scratch()?, clock })
     }
 
     /// The one file of a store that cannot be made again.
@@ -83,6 +88,10 @@ impl Store {
     pub fn try_writing(&self) -> Result<()> {
         let _rolled_back = self.memory.begin()?;
         self.memory.script("UPDATE spaces SET chain = chain WHERE 0")
+    }
+
+    pub(crate) fn now(&self) -> Timestamp {
+        (self.clock)()
     }
 
     pub(crate) fn read<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
@@ -119,6 +128,6 @@ impl Store {
 }
 
 /// The time that a column of milliseconds stands for.
-pub(crate) fn timestamp(milliseconds: i64) -> jiff::Timestamp {
-    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+pub(crate) fn timestamp(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
