@@ -1,5 +1,5 @@
 use anyhow::{Result, ensure};
-use crosslore_installer::{Agent, Change, Machine, Plan, Target, agents};
+use crosslore_installer::{Agent, Machine, Plan, Target, agents};
 
 use super::import;
 use crate::home::Home;
@@ -113,11 +113,6 @@ fn carry_out(
             say!("{}: {done}", agent.title);
             outcome.changed.push(agent);
             for (path, change) in plan.files() {
-                let change = match change {
-                    Change::Created => "created",
-                    Change::Changed => "changed",
-                    Change::Removed => "removed",
-                };
                 say!("  {change} {}", path.display());
             }
         }
