@@ -5,7 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use super::rig::{Agent, Desk, Step, in_each_agent};
+use super::rig::{Agent, Step, in_each_agent};
+use crate::support::Sandbox;
 
 /// Logs each payload, and answers with a mark that names its event.
 const RECORDER: &str = r#"
@@ -20,14 +21,14 @@ case "$4 $event" in
 esac
 "#;
 
-fn replace_binary(desk: &Desk, script: &str) {
-    fs::remove_file(desk.binary()).unwrap();
-    fs::write(desk.binary(), format!("#!/bin/sh\n{script}")).unwrap();
-    fs::set_permissions(desk.binary(), PermissionsExt::from_mode(0o755)).unwrap();
+fn replace_binary(sandbox: &Sandbox, script: &str) {
+    fs::remove_file(sandbox.binary()).unwrap();
+    fs::write(sandbox.binary(), format!("#!/bin/sh\n{script}")).unwrap();
+    fs::set_permissions(sandbox.binary(), PermissionsExt::from_mode(0o755)).unwrap();
 }
 
-fn payloads(desk: &Desk) -> Vec<Value> {
-    let log = fs::read_to_string(desk.home().join("payloads.jsonl")).unwrap_or_default();
+fn payloads(sandbox: &Sandbox) -> Vec<Value> {
+    let log = fs::read_to_string(sandbox.home().join("payloads.jsonl")).unwrap_or_default();
     log.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
@@ -66,13 +67,13 @@ fn work(agent: Agent, file: &str) -> Vec<Step> {
 }
 
 fn each_moment_calls_the_binary_once_and_its_reply_reaches_the_model(agent: Agent) {
-    let desk = Desk::with(&[agent]);
-    let app = desk.repository("app");
-    replace_binary(&desk, RECORDER);
+    let sandbox = Sandbox::with(&[agent]);
+    let app = sandbox.repository("app");
+    replace_binary(&sandbox, RECORDER);
     let script = work(agent, app.join("notes.txt").to_str().unwrap());
-    let requests = desk.turn(agent, &app, "Write the notes.").script(&script).finish();
+    let requests = sandbox.turn(agent, &app, "Write the notes.").script(&script).finish();
 
-    let payloads = payloads(&desk);
+    let payloads = payloads(&sandbox);
     let events: Vec<_> =
         payloads.iter().map(|payload| payload["hook_event_name"].as_str().unwrap()).collect();
     let mut expected = vec![
@@ -98,12 +99,12 @@ in_each_agent!(each_moment_calls_the_binary_once_and_its_reply_reaches_the_model
 
 /// Exit code 2 would discard the prompt, or restart the model at the end of the turn.
 fn a_broken_binary_does_not_disturb_the_turn(agent: Agent) {
-    let desk = Desk::with(&[agent]);
+    let sandbox = Sandbox::with(&[agent]);
     match agent {
-        Agent::OpenCode => fs::remove_file(desk.binary()).unwrap(),
-        _ => replace_binary(&desk, "echo 'unexpected argument' >&2; exit 2"),
+        Agent::OpenCode => fs::remove_file(sandbox.binary()).unwrap(),
+        _ => replace_binary(&sandbox, "echo 'unexpected argument' >&2; exit 2"),
     }
-    let requests = desk.tell(agent, &desk.repository("app"), "Are you there?");
+    let requests = sandbox.tell(agent, &sandbox.repository("app"), "Are you there?");
     assert_eq!(requests.0.len(), 1);
     assert!(
         requests.text(0).contains("Are you there?")
@@ -114,13 +115,13 @@ in_each_agent!(a_broken_binary_does_not_disturb_the_turn);
 
 #[test]
 fn opencode_is_briefed_afresh_after_compaction() {
-    let desk = Desk::with(&[Agent::OpenCode]);
-    replace_binary(&desk, RECORDER);
-    let requests = desk
-        .turn(Agent::OpenCode, &desk.repository("app"), "Hello.")
+    let sandbox = Sandbox::with(&[Agent::OpenCode]);
+    replace_binary(&sandbox, RECORDER);
+    let requests = sandbox
+        .turn(Agent::OpenCode, &sandbox.repository("app"), "Hello.")
         .script(&[Step::Overflow])
         .finish();
-    let payloads = payloads(&desk);
+    let payloads = payloads(&sandbox);
     let sources: Vec<_> =
         payloads.iter().filter_map(|payload| payload["source"].as_str()).collect();
     assert_eq!(sources, ["startup", "compact"]);
@@ -137,11 +138,14 @@ fn opencode_is_briefed_afresh_after_compaction() {
 
 #[test]
 fn the_opencode_plugin_runs_nothing_when_crosslore_is_off() {
-    let mut desk = Desk::with(&[Agent::OpenCode]);
-    replace_binary(&desk, RECORDER);
-    desk.variables.push(("CROSSLORE", "off".into()));
+    let mut sandbox = Sandbox::with(&[Agent::OpenCode]);
+    replace_binary(&sandbox, RECORDER);
+    sandbox.variables.push(("CROSSLORE", "off".into()));
     assert!(
-        desk.tell(Agent::OpenCode, &desk.repository("app"), "Hello.").text(0).contains("Hello.")
+        sandbox
+            .tell(Agent::OpenCode, &sandbox.repository("app"), "Hello.")
+            .text(0)
+            .contains("Hello.")
     );
-    assert!(payloads(&desk).is_empty());
+    assert!(payloads(&sandbox).is_empty());
 }

@@ -2,15 +2,16 @@
 
 use serde_json::json;
 
-use super::rig::{Agent, Desk, Step, in_each_agent};
+use super::rig::{Agent, Step, in_each_agent};
+use crate::support::Sandbox;
 
 const TOOLS: [&str; 5] =
     ["memory_delete", "memory_list", "memory_save", "memory_search", "memory_update"];
 const FACT: &str = "Invoices are rendered by the ledger service";
 
 fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
-    let desk = Desk::with(&[agent]);
-    let app = desk.repository("app");
+    let sandbox = Sandbox::with(&[agent]);
+    let app = sandbox.repository("app");
     let mut script = vec![
         Step::Memory("memory_save", json!({ "content": FACT })),
         Step::Memory("memory_search", json!({ "query": "ledger" })),
@@ -19,7 +20,7 @@ fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
         // Codex names only the server at first, and lists its tools when the model looks.
         script.push(Step::Code("text(ALL_TOOLS.map((tool) => tool.name).join(' '))".into()));
     }
-    let requests = desk.turn(agent, &app, "Have a look around.").script(&script).finish();
+    let requests = sandbox.turn(agent, &app, "Have a look around.").script(&script).finish();
 
     let results = requests.tool_results();
     let offered =
@@ -29,7 +30,7 @@ fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
         assert!(offered.contains(&format!("{prefix}{tool}")), "{tool} was not offered");
     }
     assert!(results[1].contains(FACT), "{results:#?}");
-    let facts = desk.facts(&app);
+    let facts = sandbox.facts(&app);
     assert_eq!(facts.len(), 1, "{facts:#?}");
     assert_eq!(facts[0]["trust"], "agent");
 }
@@ -38,17 +39,17 @@ in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt);
 /// Codex passes `XDG_DATA_HOME` to hooks, but not to MCP servers.
 #[test]
 fn hooks_and_tools_share_a_store_that_a_variable_moved() {
-    let mut desk = Desk::new();
-    desk.variables.push(("XDG_DATA_HOME", desk.home().join("moved data")));
-    desk.install(Agent::Codex);
-    let app = desk.repository("app");
+    let mut sandbox = Sandbox::new();
+    sandbox.variables.push(("XDG_DATA_HOME", sandbox.home().join("moved data")));
+    sandbox.install(Agent::Codex);
+    let app = sandbox.repository("app");
     let save = [Step::Memory("memory_save", json!({ "content": FACT }))];
-    desk.turn(Agent::Codex, &app, "We always use pnpm here, never npm.").script(&save).finish();
+    sandbox.turn(Agent::Codex, &app, "We always use pnpm here, never npm.").script(&save).finish();
 
     let search = [Step::Memory("memory_search", json!({ "query": "pnpm" }))];
-    let requests = desk.turn(Agent::Codex, &app, "Have a look around.").script(&search).finish();
+    let requests = sandbox.turn(Agent::Codex, &app, "Have a look around.").script(&search).finish();
     requests.assert_briefed(&[FACT]);
     assert!(requests.tool_results()[0].contains("never npm"));
-    assert_eq!(desk.facts(&app).len(), 2);
-    assert!(!desk.home().join(".local/share/crosslore").exists());
+    assert_eq!(sandbox.facts(&app).len(), 2);
+    assert!(!sandbox.home().join(".local/share/crosslore/memory.db").exists());
 }

@@ -5,12 +5,13 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::desk::Running;
 use super::model::Model;
 use super::programs::program;
-use super::{Agent, Desk, launch};
+use super::turn::Running;
+use super::{Agent, launch};
+use crate::support::Sandbox;
 
-impl Desk {
+impl Sandbox {
     /// The hooks as Codex sees them, each with its `key`, `currentHash` and `trustStatus`.
     pub fn codex_hooks(&self) -> Vec<Value> {
         let listing = &self.ask_codex("hooks/list", json!({ "cwds": [self.home()] }))["data"][0];

@@ -1,13 +1,12 @@
 //! What it takes to run a real agent: its executable, a home, and a model to talk to.
 
 mod codex;
-mod desk;
 mod launch;
 mod model;
 mod programs;
+mod turn;
 mod wire;
 
-pub use desk::Desk;
 pub use launch::Session;
 pub use model::{Requests, Step};
 
