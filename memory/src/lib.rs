@@ -14,6 +14,7 @@ mod log;
 mod project;
 mod record;
 mod redact;
+mod relate;
 mod search;
 mod store;
 mod text;
