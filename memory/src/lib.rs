@@ -27,7 +27,7 @@ pub use facts::{Change, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use history::{Role, Session, Turn};
 pub use log::Verdict;
 pub use project::{Place, Project};
-pub use record::{Act, Record};
+pub use record::{Act, Exhibit, Record};
 pub use redact::{find_secret, redact};
 pub use search::{Found, Hit, Query};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};

@@ -31,3 +31,17 @@ pub enum Act {
     /// The start of any tool call but those of a crosslore server. It shows that the agent set to work.
     ToolCall,
 }
+
+/// Text that the model saw, by who wrote it. It tells where a saved fact's wording came from, and
+/// is never stored.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Exhibit {
+    /// What the person typed or answered, exactly as [`Act::Prompt`] would give it.
+    Typed(String),
+    /// Tool results (files read, pages, command output, other MCP servers), attached files, pastes,
+    /// task notifications and subagents' reports.
+    Foreign(String),
+    /// What a tool of the MCP server `crosslore` returned. It holds the ids of the facts that this
+    /// session saved.
+    Ours(String),
+}

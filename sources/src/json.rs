@@ -14,6 +14,9 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
+/// Each level is scanned anew, so what lies deeper is taken as its source text.
+const MAX_DEPTH: usize = 16;
+
 /// The source text of a valid JSON value; empty for an absent one.
 #[derive(Clone, Copy, Default)]
 pub struct Json<'a>(&'a str);
@@ -29,6 +32,39 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 impl<'a> Json<'a> {
+    /// `None` unless `source` is one whole value.
+    pub fn parse(source: &'a str) -> Option<Self> {
+        serde_json::from_str::<&RawValue>(source).ok().map(|value| Self(value.get()))
+    }
+
+    /// Every string, number and flag at any depth, after the name of the field that holds it.
+    pub fn leaves(self) -> Vec<(String, Cow<'a, str>)> {
+        let mut leaves = Vec::new();
+        self.gather("", MAX_DEPTH, &mut leaves);
+        leaves
+    }
+
+    fn gather(self, name: &str, depth: usize, leaves: &mut Vec<(String, Cow<'a, str>)>) {
+        match self.0.as_bytes().first() {
+            Some(b'{') if depth > 0 => {
+                self.object()
+                    .fields()
+                    .for_each(|(name, value)| value.gather(name, depth - 1, leaves));
+            }
+            Some(b'[') if depth > 0 => {
+                self.items().for_each(|item| item.gather(name, depth - 1, leaves))
+            }
+            Some(b'"') => leaves.push((name.to_owned(), self.text())),
+            _ => leaves.push((name.to_owned(), Cow::Borrowed(self.0))),
+        }
+    }
+
+    /// What the fields with these names hold, at any depth, a line each.
+    pub fn text_under(self, names: &[&str]) -> String {
+        let leaves = self.leaves().into_iter().filter(|(name, _)| names.contains(&name.as_str()));
+        leaves.map(|(_, text)| text).collect::<Vec<_>>().join("\n")
+    }
+
     pub fn is_text(self) -> bool {
         self.0.starts_with('"')
     }

@@ -1,19 +1,23 @@
 //! Reads the transcripts of coding agents, from a cursor, as [`Record`](crosslore_memory::Record)s.
 //!
-//! [`discover`] finds sessions and [`Transcript::read`] reads one. Each agent has a module and a
-//! row in the table of `reader`. This crate reads no environment, prints nothing and changes no
-//! transcript.
+//! [`discover`] finds sessions and [`Transcript::read`] reads one; [`Transcript::exhibits`] gives
+//! what its model saw. Each agent has a module and a row in the table of `reader`. This crate reads
+//! no environment, prints nothing and changes no transcript.
 
 mod claude;
 mod codex;
 mod discover;
+mod exhibits;
 mod json;
 mod jsonl;
 mod key;
 mod opencode;
+mod prompt;
 mod reader;
 mod text;
 mod transcript;
 
 pub use discover::{Discovery, Found, discover};
+pub use exhibits::Exhibits;
+pub use prompt::typed_in;
 pub use transcript::{Batch, Transcript};

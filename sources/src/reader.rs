@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use crosslore_memory::Exhibit;
 
 use crate::claude::Claude;
 use crate::codex::Codex;
@@ -22,6 +23,19 @@ pub trait Reader {
     fn recognise(&self, path: &Path) -> Result<Option<Vec<Found>>>;
 
     fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch>;
+
+    /// What the model saw in this one transcript, which may be a subagent's.
+    fn exhibits(
+        &self,
+        transcript: &Transcript,
+        cursor: &str,
+        max_bytes: u64,
+    ) -> Result<Batch<Exhibit>>;
+
+    /// The subagents that `transcript` started, given the cursor at the end of its exhibits.
+    fn subagents(&self, _transcript: &Transcript, _cursor: &str) -> Result<Vec<Transcript>> {
+        Ok(Vec::new())
+    }
 
     fn size(&self, transcript: &Transcript) -> Result<u64>;
 

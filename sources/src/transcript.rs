@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use crosslore_memory::Record;
 use serde::{Deserialize, Serialize};
 
-use crate::reader;
+use crate::{Exhibits, exhibits, reader};
 
 /// A line or row larger than this is skipped. Pasted images make lines of a few megabytes.
 pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
@@ -23,9 +23,9 @@ pub struct Transcript {
 }
 
 /// The result of one read.
-#[derive(Debug, Default)]
-pub struct Batch {
-    pub records: Vec<Record>,
+#[derive(Debug)]
+pub struct Batch<T = Record> {
+    pub records: Vec<T>,
     /// Where the next read starts. It holds offsets, ids, hashes and flags, never text.
     pub cursor: String,
     /// Nothing whole is left to read.
@@ -47,13 +47,27 @@ impl Transcript {
             .with_context(|| format!("could not read {}", self.path.display()))
     }
 
+    /// What the model saw, in order: like [`read`](Self::read), with a cursor of its own.
+    ///
+    /// What each subagent saw follows the session's own exhibits, and none of it is typed.
+    pub fn exhibits(&self, cursor: &str, max_bytes: u64) -> Result<Exhibits> {
+        exhibits::read(reader::named(&self.agent)?, self, cursor, max_bytes)
+            .with_context(|| format!("could not read {}", self.path.display()))
+    }
+
     /// An estimate of the bytes that reading it all will consume; 0 if it cannot be read.
     pub fn size(&self) -> u64 {
         reader::named(&self.agent).and_then(|reader| reader.size(self)).unwrap_or(0)
     }
 }
 
-impl Batch {
+impl<T> Default for Batch<T> {
+    fn default() -> Self {
+        Self { records: Vec::new(), cursor: String::new(), finished: false, bytes: 0, skipped: 0 }
+    }
+}
+
+impl<T> Batch<T> {
     pub(crate) fn nothing_new(cursor: &str) -> Self {
         Self { cursor: cursor.to_owned(), finished: true, ..Self::default() }
     }

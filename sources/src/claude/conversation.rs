@@ -11,7 +11,7 @@ use crate::key::{is_uuid, key};
 use crate::text;
 
 /// How the client's own messages open. Releases without `promptSource` have no other mark.
-const CLIENT_OPENINGS: &[&str] = &[
+pub const CLIENT_OPENINGS: &[&str] = &[
     "<bash-input>",
     "<bash-stderr>",
     "<bash-stdout>",
@@ -77,8 +77,7 @@ impl Dialect for Conversation {
 
 fn from_user(line: &Object, open: &mut OpenCalls) -> Vec<Act> {
     let content = line.object("message").get("content");
-    let is_result = |block: &Object| block.text("type") == "tool_result";
-    let results: Vec<_> = content.items().map(Json::object).filter(is_result).collect();
+    let results = tools::results(content);
     if !results.is_empty() {
         return results.iter().flat_map(|result| tools::outcome(line, result, open)).collect();
     }
@@ -119,17 +118,19 @@ fn has_other_origin(object: &Object) -> bool {
 }
 
 fn typed(content: Json) -> Option<Act> {
-    let words = |block: &str| {
-        let block = Some(block).filter(|block| !text::starts_with_any(block, CLIENT_OPENINGS))?;
-        let block = text::prose(block)?;
-        if text::starts_with_any(&block, &["<command-message>", "<command-name>"]) {
-            text::inside(&block, "command-args").map(str::to_owned)
-        } else if block.starts_with("<user-memory-input>") {
-            text::inside(&block, "user-memory-input").map(str::to_owned)
-        } else {
-            Some(block).filter(|block| !text::starts_with_any(block, CLIENT_OPENINGS))
-        }
-    };
-    let blocks: Vec<_> = content.texts().iter().filter_map(|block| words(block)).collect();
+    let blocks: Vec<_> = content.texts().iter().filter_map(|block| words_in(block)).collect();
     text::prompt(&blocks.join("\n\n"))
+}
+
+/// The person's words in one block of a prompt.
+pub fn words_in(block: &str) -> Option<String> {
+    let block = Some(block).filter(|block| !text::starts_with_any(block, CLIENT_OPENINGS))?;
+    let block = text::prose(block)?;
+    if text::starts_with_any(&block, &["<command-message>", "<command-name>"]) {
+        text::inside(&block, "command-args").map(str::to_owned)
+    } else if block.starts_with("<user-memory-input>") {
+        text::inside(&block, "user-memory-input").map(str::to_owned)
+    } else {
+        Some(block).filter(|block| !text::starts_with_any(block, CLIENT_OPENINGS))
+    }
 }

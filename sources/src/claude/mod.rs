@@ -1,13 +1,18 @@
 //! Claude Code: one file of JSON lines per session, mostly bookkeeping.
 
 mod conversation;
+mod exhibits;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use crosslore_memory::Exhibit;
+use walkdir::WalkDir;
 
 use self::conversation::Conversation;
+pub use self::conversation::words_in;
+use self::exhibits::Shown;
 use crate::jsonl::{self, Seen};
 use crate::key::is_uuid;
 use crate::reader::Reader;
@@ -67,6 +72,27 @@ impl Reader for Claude {
 
     fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch> {
         jsonl::read::<Conversation>(&transcript.path, cursor, max_bytes)
+    }
+
+    fn exhibits(
+        &self,
+        transcript: &Transcript,
+        cursor: &str,
+        max_bytes: u64,
+    ) -> Result<Batch<Exhibit>> {
+        jsonl::exhibits::<Shown>(&transcript.path, cursor, max_bytes)
+    }
+
+    fn subagents(&self, transcript: &Transcript, _: &str) -> Result<Vec<Transcript>> {
+        let folder =
+            transcript.path.with_file_name(jsonl::stem(&transcript.path)).join("subagents");
+        let files = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        Ok(files
+            .filter(|file| {
+                file.file_type().is_file() && file.path().extension() == Some("jsonl".as_ref())
+            })
+            .map(|file| self.found(&file.path().to_string_lossy(), file.path()).transcript)
+            .collect())
     }
 
     fn size(&self, transcript: &Transcript) -> Result<u64> {

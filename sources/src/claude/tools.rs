@@ -2,9 +2,29 @@
 
 use crosslore_memory::Act;
 
-use crate::json::Object;
+use crate::exhibits::Origin;
+use crate::json::{Json, Object};
 use crate::jsonl::{Call, Intent, OpenCalls};
 use crate::text::{self, OWN_SERVER};
+
+/// Tools whose results repeat what the agent wrote or the person answered.
+const ECHOING: &[&str] = &[
+    "AskUserQuestion",
+    "Edit",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "MultiEdit",
+    "NotebookEdit",
+    "SendMessage",
+    "TaskCreate",
+    "TaskGet",
+    "TaskList",
+    "TaskUpdate",
+    "TodoRead",
+    "TodoWrite",
+    "ToolSearch",
+    "Write",
+];
 
 /// Tools are named `mcp__SERVER__TOOL`, or `mcp__plugin_PLUGIN_SERVER__TOOL`.
 pub fn is_ours(tool: &str) -> bool {
@@ -27,6 +47,21 @@ pub fn call(block: &Object) -> Option<Call> {
         _ => return None,
     };
     Some(Call { id: block.string("id")?, intent })
+}
+
+/// Who will have written the result of a `tool_use` block.
+pub fn origin(block: &Object) -> Origin {
+    match &*block.text("name") {
+        "Bash" | "PowerShell" => Origin::of_command(&block.object("input").text("command")),
+        tool if is_ours(tool) => Origin::Ours,
+        tool if ECHOING.contains(&tool) => Origin::Echo,
+        _ => Origin::Foreign,
+    }
+}
+
+/// The `tool_result` blocks of a message's content.
+pub fn results(content: Json<'_>) -> Vec<Object<'_>> {
+    content.items().map(Json::object).filter(|block| block.text("type") == "tool_result").collect()
 }
 
 /// What a `tool_result` block of `line` tells.

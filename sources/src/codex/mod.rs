@@ -1,13 +1,18 @@
 //! Codex: one "rollout" of JSON lines per thread, which may be archived or packed later.
 
+mod exhibits;
 mod rollout;
 mod tools;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use crosslore_memory::Exhibit;
+use walkdir::WalkDir;
 
+use self::exhibits::Shown;
 use self::rollout::Rollout;
+pub use self::rollout::words_in;
 use crate::json::Object;
 use crate::jsonl::{self, Seen};
 use crate::reader::Reader;
@@ -58,6 +63,28 @@ impl Reader for Codex {
         jsonl::read::<Rollout>(&follow(&transcript.path), cursor, max_bytes)
     }
 
+    fn exhibits(
+        &self,
+        transcript: &Transcript,
+        cursor: &str,
+        max_bytes: u64,
+    ) -> Result<Batch<Exhibit>> {
+        jsonl::exhibits::<Shown>(&follow(&transcript.path), cursor, max_bytes)
+    }
+
+    fn subagents(&self, transcript: &Transcript, cursor: &str) -> Result<Vec<Transcript>> {
+        let threads = jsonl::witness::<Shown>(cursor).subagents;
+        if threads.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rollouts = rollouts_since(&transcript.path);
+        let find = |thread: &String| {
+            let path = rollouts.iter().find(|path| jsonl::stem(path).ends_with(thread))?;
+            Some(self.found(thread, path).transcript)
+        };
+        Ok(threads.iter().filter_map(find).collect())
+    }
+
     fn size(&self, transcript: &Transcript) -> Result<u64> {
         jsonl::size(&follow(&transcript.path))
     }
@@ -82,6 +109,21 @@ fn folder(line: &Object, payload: &Object) -> Option<PathBuf> {
         })
     };
     payload.string("cwd").or_else(|| line.string("cwd")).or_else(in_message).map(PathBuf::from)
+}
+
+/// The files from the day of the rollout at `path` on, and the archived ones. None is opened: a
+/// rollout's name ends with its thread's id.
+fn rollouts_since(path: &Path) -> Vec<PathBuf> {
+    let Some(day) = path.parent() else { return Vec::new() };
+    let sessions = day.ancestors().take(4).find(|folder| folder.ends_with("sessions"));
+    let live =
+        WalkDir::new(sessions.unwrap_or(day)).max_depth(if sessions.is_some() { 4 } else { 1 });
+    let live =
+        live.into_iter().filter_entry(|entry| entry.path() >= day || day.starts_with(entry.path()));
+    let archived =
+        sessions.map(|sessions| WalkDir::new(sessions.with_file_name("archived_sessions")));
+    let entries = live.chain(archived.into_iter().flatten()).flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
 }
 
 /// Where the rollout is now, if Codex has archived or packed it since `path` was noted.

@@ -175,12 +175,13 @@ fn bare_message(message: &Object) -> Option<Act> {
 }
 
 fn typed(blocks: &[Cow<str>]) -> Option<Act> {
-    let words: Vec<_> = blocks
-        .iter()
-        .map(|block| after_editor_context(block))
-        .filter(|block| !text::starts_with_any(block, CLIENT_OPENINGS))
-        .collect();
+    let words: Vec<_> = blocks.iter().filter_map(|block| words_in(block)).collect();
     text::prompt(&words.join("\n\n"))
+}
+
+/// The end of `block` that the client did not write, if any.
+pub fn words_in(block: &str) -> Option<&str> {
+    Some(after_editor_context(block)).filter(|words| !text::starts_with_any(words, CLIENT_OPENINGS))
 }
 
 fn after_editor_context(block: &str) -> &str {

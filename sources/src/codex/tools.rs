@@ -5,22 +5,85 @@ use std::path::PathBuf;
 
 use crosslore_memory::Act;
 
+use crate::exhibits::Origin;
 use crate::json::{Json, Object};
 use crate::jsonl::{Call, Intent, OpenCalls};
 use crate::text::{self, OWN_SERVER};
 
+/// Tools whose results repeat what the agent wrote or the person answered.
+const ECHOING: &[&str] = &[
+    "apply_patch",
+    "create_goal",
+    "get_goal",
+    "request_user_input",
+    "spawn_agent",
+    "update_goal",
+    "update_plan",
+];
+
 /// Whether `call` goes to our server and nowhere else.
 pub fn is_ours(call: &Object) -> bool {
-    let names_us =
-        |name: &str| name.trim_start_matches("mcp__").split("__").next() == Some(OWN_SERVER);
     if call.text("name") != "exec" {
         return names_us(&call.text("namespace")) || names_us(&call.text("name"));
     }
-    // In code mode the call is a script, which reaches each tool as `tools.NAME`.
     let script = call.text("input");
-    let used =
-        || script.split("tools.").skip(1).filter(|rest| rest.starts_with(char::is_alphabetic));
-    used().next().is_some() && used().all(names_us)
+    uses(&script).next().is_some() && uses(&script).all(names_us)
+}
+
+fn names_us(name: &str) -> bool {
+    name.trim_start_matches("mcp__").split("__").next() == Some(OWN_SERVER)
+}
+
+/// In code mode a call is a script, which reaches each tool as `tools.NAME`. These are its pieces
+/// from each name on.
+fn uses(script: &str) -> impl Iterator<Item = &str> {
+    script.split("tools.").skip(1).filter(|rest| rest.starts_with(char::is_alphabetic))
+}
+
+/// Who will have written the output of `item`.
+pub fn origin(item: &Object) -> Origin {
+    match (call(item).map(|call| call.intent), &*item.text("name")) {
+        (Some(Intent::Run(line)), _) => Origin::of_command(&line),
+        (Some(_), _) => Origin::Echo,
+        (None, "exec") => script_origin(&item.text("input")),
+        _ if is_ours(item) => Origin::Ours,
+        (None, tool) if ECHOING.contains(&tool) && !item.text("namespace").starts_with("mcp__") => {
+            Origin::Echo
+        }
+        _ => Origin::Foreign,
+    }
+}
+
+fn script_origin(script: &str) -> Origin {
+    let origin = |piece: &str| match piece.split_once('(').unwrap_or((piece, "")) {
+        ("exec_command", arguments) => {
+            literal_command(arguments).map_or(Origin::Foreign, Origin::of_command)
+        }
+        (tool, _) if names_us(tool) => Origin::Ours,
+        (tool, _) if ECHOING.contains(&tool) => Origin::Echo,
+        _ => Origin::Foreign,
+    };
+    let origins: Vec<_> = uses(script).map(origin).collect();
+    let has_foreign =
+        origins.is_empty() || script.contains("tools[") || origins.contains(&Origin::Foreign);
+    match (origins.contains(&Origin::Ours), has_foreign) {
+        (true, true) => Origin::Mixed,
+        (true, false) => Origin::Ours,
+        (false, true) => Origin::Foreign,
+        (false, false) => Origin::Echo,
+    }
+}
+
+/// The `cmd` in a script's arguments, if it is one plain string on one line.
+fn literal_command(arguments: &str) -> Option<&str> {
+    let value = arguments.split_once("cmd")?.1.trim_start_matches(['"', '\'']);
+    let value = value.trim_start().strip_prefix(':')?.trim_start();
+    let quote = value.chars().next().filter(|c| "\"'`".contains(*c))?;
+    let body = &value[1..];
+    let (end, _) = body.match_indices(quote).find(|(at, _)| !body[..*at].ends_with('\\'))?;
+    let (command, after) = (&body[..end], &body[end + 1..]);
+    let is_plain = !command.contains("\\n") && !command.contains("${");
+    (is_plain && after.trim_start().starts_with([',', '}'])).then_some(command)
 }
 
 pub fn call(item: &Object) -> Option<Call> {
@@ -58,7 +121,7 @@ fn questions(arguments: &Object) -> Intent {
 }
 
 /// A command as a person would type it, from a line or from a list of arguments.
-fn command_line(command: Json) -> String {
+pub fn command_line(command: Json) -> String {
     let quoted = |word: &Cow<str>| {
         let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@%+,".contains(c);
         if !word.is_empty() && word.chars().all(is_plain) {
@@ -113,6 +176,19 @@ fn exit(output: &str) -> Option<(i64, Cow<'_, str>)> {
         line.strip_prefix("Process exited with code ").or_else(|| line.strip_prefix("Exit code: "))
     })?;
     Some((code.trim().parse().ok()?, Cow::Borrowed(printed)))
+}
+
+/// One text of a call's output, without the status lines that Codex puts first.
+pub fn printed(output: &str) -> Cow<'_, str> {
+    const STATUS: [&str; 4] = ["Chunk ID: ", "Exit code: ", "Script ", "Wall time"];
+    match output.split_once("\nOutput:") {
+        Some((status, printed))
+            if text::starts_with_any(status, &STATUS) && status.contains("Wall time") =>
+        {
+            printed.into()
+        }
+        _ => Object::parse(output).and(exit(output)).map_or(output.into(), |(_, printed)| printed),
+    }
 }
 
 /// From a `CommandExecution` item.

@@ -5,6 +5,7 @@
 
 mod calls;
 mod lines;
+mod origins;
 mod source;
 
 use std::fs::{self, Metadata};
@@ -12,7 +13,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use crosslore_memory::{Act, Record};
+use crosslore_memory::{Act, Exhibit, Record};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,9 +21,10 @@ use serde::{Deserialize, Serialize};
 use self::calls::Bookmark;
 pub use self::calls::{Call, Intent, OpenCalls};
 use self::lines::{Lines, Seal};
-use crate::Batch;
+pub use self::origins::Origins;
 use crate::json::{self, Object};
 use crate::transcript::MAX_RECORD_BYTES;
+use crate::{Batch, exhibits};
 
 /// One agent's lines. The value is what it must remember between lines, and is stored in the
 /// cursor, so it holds no text.
@@ -35,6 +37,15 @@ pub trait Dialect: Default + Serialize + DeserializeOwned {
 
     /// The key of the next act of `line`, in the file whose name is `stem`.
     fn key(&mut self, line: &Object, act: &Act, stem: &str) -> String;
+}
+
+/// Finds in one agent's lines what the model saw. Like a dialect, it is stored in the cursor.
+pub trait Witness: Default + Serialize + DeserializeOwned {
+    /// It finds the person's words, so that they are the same as in the records.
+    type Dialect: Dialect;
+
+    /// All the other exhibits of `line`; `has_typed` if it holds words of the person.
+    fn exhibits(&mut self, line: &Object, has_typed: bool) -> Vec<Exhibit>;
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -51,6 +62,36 @@ struct Cursor<D> {
 }
 
 pub fn read<D: Dialect>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batch> {
+    let stem = stem(path);
+    scan(path, saved, max_bytes, D::calls, |dialect: &mut D, line, open, at| {
+        let acts = dialect.acts(line, open).into_iter();
+        acts.map(|act| Record { key: dialect.key(line, &act, &stem), at, act }).collect()
+    })
+}
+
+pub fn exhibits<W: Witness>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batch<Exhibit>> {
+    scan(path, saved, max_bytes, W::Dialect::calls, |state: &mut (W::Dialect, W), line, open, _| {
+        let (dialect, witness) = state;
+        let mut found: Vec<_> =
+            dialect.acts(line, open).into_iter().filter_map(exhibits::typed).collect();
+        found.extend(witness.exhibits(line, !found.is_empty()));
+        found
+    })
+}
+
+/// The witness that a cursor of [`exhibits`] holds.
+pub fn witness<W: Witness>(saved: &str) -> W {
+    serde_json::from_str::<Cursor<(W::Dialect, W)>>(saved).unwrap_or_default().dialect.1
+}
+
+/// Gathers what `visit` makes of each new line, given the state so far and the line's time.
+fn scan<D: Default + Serialize + DeserializeOwned, T>(
+    path: &Path,
+    saved: &str,
+    max_bytes: u64,
+    calls: fn(&Object) -> Vec<Call>,
+    visit: impl Fn(&mut D, &Object, &mut OpenCalls, Timestamp) -> Vec<T>,
+) -> Result<Batch<T>> {
     let metadata = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Batch::nothing_new(saved)),
         metadata => metadata?,
@@ -63,11 +104,10 @@ pub fn read<D: Dialect>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batc
     }
 
     let mut lines = Lines::open(path)?;
-    let mut open = resume(&mut lines, &mut cursor)?;
+    let mut open = resume(&mut lines, &mut cursor, calls)?;
     let start = lines.offset();
     // A packed file is unpacked from its start at every read. Batches that double keep that linear.
     let budget = if lines.is_packed() { max_bytes.max(start) } else { max_bytes };
-    let stem = stem(path);
     let mut batch = Batch::default();
     batch.finished = loop {
         let Some(line) = lines.next()? else { break true };
@@ -76,11 +116,8 @@ pub fn read<D: Dialect>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batc
             Some(object) => {
                 cursor.at = object.time("timestamp").or(cursor.at);
                 let at = cursor.at.unwrap_or(stamp.1);
-                open.add(line.start, D::calls(&object));
-                for act in cursor.dialect.acts(&object, &mut open) {
-                    let key = cursor.dialect.key(&object, &act, &stem);
-                    batch.records.push(Record { key, at, act });
-                }
+                open.add(line.start, calls(&object));
+                batch.records.extend(visit(&mut cursor.dialect, &object, &mut open, at));
             }
             None if line.may_grow => break true,
             None => batch.skipped += 1,
@@ -99,11 +136,15 @@ pub fn read<D: Dialect>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batc
 }
 
 /// Moves `lines` to the cursor, or both to the start if this is not the file that the cursor saw.
-fn resume<D: Dialect>(lines: &mut Lines, cursor: &mut Cursor<D>) -> Result<OpenCalls> {
+fn resume<D: Default>(
+    lines: &mut Lines,
+    cursor: &mut Cursor<D>,
+    calls: fn(&Object) -> Vec<Call>,
+) -> Result<OpenCalls> {
     if let (Some(first), Some(latest)) = (&cursor.first, &cursor.latest)
         && lines.pass(first)?
     {
-        let open = OpenCalls::reread(lines, &cursor.open, D::calls)?;
+        let open = OpenCalls::reread(lines, &cursor.open, calls)?;
         if lines.pass(latest)? {
             return Ok(open);
         }

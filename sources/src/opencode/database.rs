@@ -80,6 +80,11 @@ impl Store for Database {
         Ok(self.0.query_row(&format!("{SESSIONS} WHERE id = ?1"), [id], session).optional()?)
     }
 
+    fn subagents(&self, parent: &str) -> Result<Vec<String>> {
+        let query = "SELECT id FROM session WHERE parent_id = ?1 ORDER BY time_created, id";
+        self.rows(query, [parent], |row| row.get(0))
+    }
+
     fn messages_after(&self, session: &str, after: Option<&Position>) -> Result<Vec<Position>> {
         let (created, id) = after.map_or((i64::MIN, ""), |after| (after.created, &after.id));
         self.rows(

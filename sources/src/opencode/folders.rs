@@ -43,6 +43,20 @@ impl Store for Folders {
         files.iter().find(|file| id_of(file) == id).map(|file| session(file)).transpose()
     }
 
+    fn subagents(&self, parent: &str) -> Result<Vec<String>> {
+        let mut children = Vec::new();
+        for file in self.session_files()? {
+            let text = read(&file)?;
+            if let Some(child) =
+                Object::parse(&text).filter(|child| child.text("parentID") == parent)
+            {
+                children.push((created(&child), id_of(&file)));
+            }
+        }
+        children.sort();
+        Ok(children.into_iter().map(|(_, id)| id).collect())
+    }
+
     fn messages_after(&self, session: &str, after: Option<&Position>) -> Result<Vec<Position>> {
         let mut positions = Vec::new();
         let mut previous = None;

@@ -1,6 +1,7 @@
 //! OpenCode: all sessions in one SQLite database, or in older releases in folders of JSON files.
 
 mod database;
+mod exhibits;
 mod folders;
 mod parts;
 mod progress;
@@ -11,11 +12,14 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use crosslore_memory::{Exhibit, Record};
 use jiff::Timestamp;
 
 use self::database::Database;
 use self::folders::Folders;
-use self::store::Store;
+use self::store::{Session, Store};
+use self::templates::Templates;
+use crate::key::key;
 use crate::reader::Reader;
 use crate::{Batch, Found, Transcript};
 
@@ -56,22 +60,60 @@ impl Reader for OpenCode {
     }
 
     fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch> {
-        if !transcript.path.try_exists()? {
+        let Some((store, session)) = find(transcript)?.filter(|(_, session)| !session.is_subagent)
+        else {
             return Ok(Batch::nothing_new(cursor));
-        }
-        let store = open(&transcript.path)?
-            .context("it is neither OpenCode's database nor its storage folder")?;
-        match store.session(&transcript.session)? {
-            Some(session) if !session.is_subagent => {
-                progress::read(&*store, &session, cursor, max_bytes)
-            }
-            _ => Ok(Batch::nothing_new(cursor)),
-        }
+        };
+        let templates = Templates::of(session.folder.as_deref());
+        progress::read(&*store, &session, cursor, max_bytes, &|part| {
+            let record = |act| {
+                // A fork gives its copies new ids, but keeps their times and their order.
+                let place = format!("{} {} {}", session.project, part.created, part.number);
+                let at = Timestamp::from_millisecond(part.created).unwrap_or_default();
+                Record { key: key(&place, &act), at, act }
+            };
+            parts::acts(part, &templates).into_iter().map(record).collect()
+        })
+    }
+
+    fn exhibits(
+        &self,
+        transcript: &Transcript,
+        cursor: &str,
+        max_bytes: u64,
+    ) -> Result<Batch<Exhibit>> {
+        let Some((store, session)) = find(transcript)? else {
+            return Ok(Batch::nothing_new(cursor));
+        };
+        let templates = Templates::of(session.folder.as_deref());
+        let mut batch = progress::read(&*store, &session, cursor, max_bytes, &|part| {
+            exhibits::of(part, &templates)
+        })?;
+        batch
+            .records
+            .retain(|exhibit| !(session.is_subagent && matches!(exhibit, Exhibit::Typed(_))));
+        Ok(batch)
+    }
+
+    fn subagents(&self, transcript: &Transcript, _: &str) -> Result<Vec<Transcript>> {
+        let Some(store) = open(&transcript.path)? else { return Ok(Vec::new()) };
+        let children = store.subagents(&transcript.session)?;
+        Ok(children.iter().map(|id| self.found(id, &transcript.path).transcript).collect())
     }
 
     fn size(&self, transcript: &Transcript) -> Result<u64> {
         open(&transcript.path)?.map_or(Ok(0), |store| store.size(&transcript.session))
     }
+}
+
+/// `None` if the session or its whole store is gone.
+fn find(transcript: &Transcript) -> Result<Option<(Box<dyn Store>, Session)>> {
+    if !transcript.path.try_exists()? {
+        return Ok(None);
+    }
+    let store = open(&transcript.path)?
+        .context("it is neither OpenCode's database nor its storage folder")?;
+    Ok(store.session(&transcript.session)?.map(|session| (store, session)))
 }
 
 fn open(path: &Path) -> Result<Option<Box<dyn Store>>> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crosslore_memory::Act;
 
+use super::progress::{Author, Part};
 use super::templates::Templates;
 use crate::json::Object;
 use crate::text::{self, OWN_SERVER};
@@ -25,7 +26,15 @@ pub fn announces_shell_escape(part: &Object) -> bool {
     part.flag("synthetic") && part.text("text") == SHELL_ESCAPE
 }
 
-pub fn from_user(part: &Object, templates: &Templates) -> Option<Act> {
+pub fn acts(part: &Part, templates: &Templates) -> Vec<Act> {
+    match part.author {
+        Author::User => from_user(&part.data, templates).into_iter().collect(),
+        Author::Assistant => from_assistant(&part.data),
+        Author::ShellEscape | Author::Summariser => Vec::new(),
+    }
+}
+
+fn from_user(part: &Object, templates: &Templates) -> Option<Act> {
     // Our plugin marks the text that a slash command expands to.
     if !is_prose(part) || part.object("metadata").text("crosslore") == "template" {
         return None;
@@ -37,7 +46,7 @@ pub fn from_user(part: &Object, templates: &Templates) -> Option<Act> {
     text::prompt(unquoted(&text).as_deref().unwrap_or(&text))
 }
 
-pub fn from_assistant(part: &Object) -> Vec<Act> {
+fn from_assistant(part: &Object) -> Vec<Act> {
     if is_prose(part) {
         return text::reply(&part.text("text")).into_iter().collect();
     }
@@ -59,7 +68,7 @@ fn is_prose(part: &Object) -> bool {
 }
 
 /// The tools of an MCP server are named `SERVER_TOOL`.
-fn is_ours(tool: &str) -> bool {
+pub fn is_ours(tool: &str) -> bool {
     tool.split_once('_').is_some_and(|(server, _)| server == OWN_SERVER)
 }
 

@@ -6,16 +6,12 @@
 use std::mem;
 
 use anyhow::Result;
-use crosslore_memory::Record;
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::parts;
 use super::store::{Position, Session, Store};
-use super::templates::Templates;
 use crate::Batch;
 use crate::json::Object;
-use crate::key::key;
 
 /// More than a running step and the prompts queued behind it.
 const MAX_UNFINISHED: usize = 16;
@@ -34,19 +30,45 @@ struct Unfinished {
     parts_read: usize,
 }
 
-struct Progress<'a> {
-    store: &'a dyn Store,
-    session: &'a Session,
-    templates: Templates<'a>,
-    cursor: Cursor,
-    batch: Batch,
+/// A part that will not change again.
+pub struct Part<'a> {
+    pub data: Object<'a>,
+    pub author: Author,
+    /// The time of its message, in milliseconds since 1970.
+    pub created: i64,
+    /// Its place in its message, from 1.
+    pub number: usize,
 }
 
-pub fn read(store: &dyn Store, session: &Session, saved: &str, max_bytes: u64) -> Result<Batch> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    User,
+    Assistant,
+    /// The client, running a `!command`.
+    ShellEscape,
+    /// The model that summarises a session to compact it.
+    Summariser,
+}
+
+struct Progress<'a, T> {
+    store: &'a dyn Store,
+    session: &'a Session,
+    visit: &'a dyn Fn(&Part) -> Vec<T>,
+    cursor: Cursor,
+    batch: Batch<T>,
+}
+
+/// Gathers what `visit` makes of each new part.
+pub fn read<T>(
+    store: &dyn Store,
+    session: &Session,
+    saved: &str,
+    max_bytes: u64,
+    visit: &dyn Fn(&Part) -> Vec<T>,
+) -> Result<Batch<T>> {
     let cursor: Cursor = serde_json::from_str(saved).unwrap_or_default();
     let mut messages = store.messages_after(&session.id, cursor.after.as_ref())?.into_iter();
-    let templates = Templates::of(session.folder.as_deref());
-    let mut progress = Progress { store, session, templates, cursor, batch: Batch::default() };
+    let mut progress = Progress { store, session, visit, cursor, batch: Batch::default() };
     progress.revisit(false)?;
     for message in messages.by_ref() {
         progress.advance(message)?;
@@ -58,7 +80,7 @@ pub fn read(store: &dyn Store, session: &Session, saved: &str, max_bytes: u64) -
     Ok(Batch { cursor, finished: messages.len() == 0, ..progress.batch })
 }
 
-impl Progress<'_> {
+impl<T> Progress<'_, T> {
     fn advance(&mut self, message: Position) -> Result<()> {
         let text = self.store.message(&self.session.id, &message.id)?;
         self.cursor.after = Some(message.clone());
@@ -91,8 +113,15 @@ impl Progress<'_> {
         let Position { created, id } = &state.message;
         let is_user = info.text("role") == "user";
         let is_over = is_over || info.object("time").has("completed");
-        let is_shell_escape = self.cursor.shell_escape.as_deref() == Some(&*info.text("parentID"));
-        let at = Timestamp::from_millisecond(*created).unwrap_or_default();
+        let author = if is_user {
+            Author::User
+        } else if info.flag("summary") {
+            Author::Summariser
+        } else if self.cursor.shell_escape.as_deref() == Some(&*info.text("parentID")) {
+            Author::ShellEscape
+        } else {
+            Author::Assistant
+        };
         for text in self.store.parts(id)?.iter().skip(state.parts_read) {
             let part = Object::parse(text);
             if !is_over && !is_user && !part.as_ref().is_some_and(parts::is_settled) {
@@ -104,20 +133,11 @@ impl Progress<'_> {
                 self.batch.skipped += 1;
                 continue;
             };
-            let acts = if is_user {
-                if parts::announces_shell_escape(&part) {
-                    self.cursor.shell_escape = Some(id.clone());
-                }
-                parts::from_user(&part, &self.templates).into_iter().collect()
-            } else if info.flag("summary") || is_shell_escape {
-                Vec::new()
-            } else {
-                parts::from_assistant(&part)
-            };
-            // A fork gives its copies new ids, but keeps their times and their order.
-            let place = format!("{} {created} {}", self.session.project, state.parts_read);
-            let record = |act| Record { key: key(&place, &act), at, act };
-            self.batch.records.extend(acts.into_iter().map(record));
+            if is_user && parts::announces_shell_escape(&part) {
+                self.cursor.shell_escape = Some(id.clone());
+            }
+            let part = Part { data: part, author, created: *created, number: state.parts_read };
+            self.batch.records.extend((self.visit)(&part));
         }
         // A prompt's parts are written after its row, perhaps after the next step has begun.
         if !is_over || (is_user && state.parts_read == 0) {

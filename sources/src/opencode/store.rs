@@ -28,6 +28,9 @@ pub trait Store {
 
     fn session(&self, id: &str) -> Result<Option<Session>>;
 
+    /// The ids of the sessions that `parent` started, oldest first.
+    fn subagents(&self, parent: &str) -> Result<Vec<String>>;
+
     /// In order.
     fn messages_after(&self, session: &str, after: Option<&Position>) -> Result<Vec<Position>>;
 

@@ -38,18 +38,38 @@ const TAGS: &[&str] = &[
 const MAX_VAIN_SEARCHES: usize = 100;
 
 pub fn strip(text: &str) -> String {
-    strip_headroom(&strip_tagged(text))
+    split(text, |_| {})
 }
 
-fn strip_tagged(text: &str) -> String {
+/// Like [`strip`], and hands each block to `cut`.
+pub fn split(text: &str, mut cut: impl FnMut(&str)) -> String {
+    let kept = strip_tagged(text, is_known, &mut cut);
+    strip_headroom(&kept, cut)
+}
+
+/// Cuts out only the blocks that crosslore wrote.
+pub fn strip_ours(text: &str) -> String {
+    strip_tagged(text, is_ours, |_| {})
+}
+
+fn is_ours(tag: &str) -> bool {
+    tag.starts_with("crosslore-")
+}
+
+fn is_known(tag: &str) -> bool {
+    TAGS.contains(&tag) || is_ours(tag) || tag.starts_with("ide-")
+}
+
+fn strip_tagged(text: &str, is_wanted: fn(&str) -> bool, mut cut: impl FnMut(&str)) -> String {
     let mut kept = String::new();
     let mut rest = text;
     let mut vain_searches = 0;
     while let Some(start) = rest.find('<') {
         kept.push_str(&rest[..start]);
         rest = &rest[start..];
-        if let Some(tag) = Tag::opening(rest).filter(|_| !kept.ends_with('`')) {
+        if let Some(tag) = Tag::opening(rest, is_wanted).filter(|_| !kept.ends_with('`')) {
             if let Some(after) = tag.after_block() {
+                cut(&rest[..rest.len() - after.len()]);
                 rest = after;
                 continue;
             }
@@ -57,6 +77,7 @@ fn strip_tagged(text: &str) -> String {
             vain_searches += 1;
             let before = kept.trim_end_matches([' ', '\t']);
             if before.is_empty() || before.ends_with('\n') || vain_searches > MAX_VAIN_SEARCHES {
+                cut(rest);
                 return kept;
             }
         }
@@ -74,16 +95,13 @@ struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    /// The known tag that `text` starts with.
-    fn opening(text: &'a str) -> Option<Self> {
+    /// The wanted tag that `text` starts with.
+    fn opening(text: &'a str, is_wanted: fn(&str) -> bool) -> Option<Self> {
         let text = text.strip_prefix('<')?;
         let in_name = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
         let (name, rest) = text.split_at(text.find(|c| !in_name(c))?);
         let plain = name.to_ascii_lowercase().replace('_', "-");
-        let known = TAGS.contains(&plain.as_str())
-            || plain.starts_with("crosslore-")
-            || plain.starts_with("ide-");
-        if !known || !rest.starts_with(['>', ' ', '\n', '/']) {
+        if !is_wanted(&plain) || !rest.starts_with(['>', ' ', '\n', '/']) {
             return None;
         }
         let (attributes, rest) = rest.split_at(rest.find(['>', '<'])?);
@@ -117,12 +135,13 @@ impl<'a> Tag<'a> {
 
 /// Headroom's block has no closing tag. It runs from its heading to its note on updating rows, or
 /// to the end of the message if its budget cut that note off.
-fn strip_headroom(text: &str) -> String {
+fn strip_headroom(text: &str, mut cut: impl FnMut(&str)) -> String {
     const HEADINGS: [&str; 2] = ["## Relevant Memories (", "## Relevant Memories for This User"];
     let mut kept = String::new();
     let mut in_block = false;
     for line in text.split_inclusive('\n') {
         if in_block {
+            cut(line);
             let is_row = line.starts_with(|c: char| c.is_ascii_digit() || c == ' ');
             in_block = is_row || !line.contains("memory_delete");
         } else if let Some(start) = HEADINGS.iter().find_map(|heading| line.find(heading)) {

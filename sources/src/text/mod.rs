@@ -1,15 +1,33 @@
-//! Turns an agent's raw text into acts, in the ways that all agents share.
+//! Turns an agent's raw text into acts and exhibits, in the ways that all agents share.
 
 mod blocks;
 mod error_line;
+mod output;
 mod patch;
+mod shell;
 
-use crosslore_memory::Act;
+use crosslore_memory::{Act, Exhibit};
 
 pub use self::patch::patched_files;
+pub use self::shell::runs_only_us;
 
 /// The name under which agents know our MCP server.
 pub const OWN_SERVER: &str = "crosslore";
+
+/// Blocks that hold only the client's own words.
+const NOTICES: &[&str] = &["<environment_context>", "<local-command-caveat>", "<turn_aborted>"];
+
+/// How the messages open in which a client relays a file, a paste or a report.
+const RELAYS: &[&str] = &[
+    "# AGENTS.md instructions",
+    "<ide_",
+    "<pasted_content",
+    "<skill>",
+    "<subagent_notification>",
+    "<task-notification>",
+    "<user_instructions>",
+    "Base directory for this skill:",
+];
 
 /// What is left of `text` as the person's own words, if anything.
 pub fn prompt(text: &str) -> Option<Act> {
@@ -34,6 +52,31 @@ pub fn command(line: &str, exit_code: i64, output: impl FnOnce() -> String) -> O
 pub fn prose(text: &str) -> Option<String> {
     let text = blocks::strip(&text.replace("\r\n", "\n"));
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// A file, a page or a tool's output. No tag is cut from it, not even ours: its author could
+/// otherwise hide words from the check by wrapping them in one.
+pub fn foreign(text: &str) -> Option<Exhibit> {
+    let text = output::plain(text);
+    (!text.trim().is_empty()).then(|| Exhibit::Foreign(text.trim().to_owned()))
+}
+
+/// What a hook or the client sent. Our own blocks are cut, except from what it merely relays.
+pub fn injected(text: &str) -> Option<Exhibit> {
+    if starts_with_any(text, NOTICES) {
+        None
+    } else if starts_with_any(text, RELAYS) {
+        foreign(text)
+    } else {
+        foreign(&blocks::strip_ours(text))
+    }
+}
+
+/// What [`prose`] cuts from among the person's words: pastes, selections and the like.
+pub fn insertions(text: &str) -> Vec<Exhibit> {
+    let mut exhibits = Vec::new();
+    blocks::split(text, |block| exhibits.extend(injected(block)));
+    exhibits
 }
 
 /// What stands between `<tag>` and the last `</tag>`.

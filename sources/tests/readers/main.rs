@@ -2,6 +2,7 @@
 
 mod cursors;
 mod discovery;
+mod exhibits;
 mod keys;
 mod leniency;
 mod opencode;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crosslore_memory::{Act, Record};
+use crosslore_memory::{Act, Exhibit, Record};
 use crosslore_sources::{Transcript, discover};
 use rusqlite::Connection;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
@@ -102,4 +102,26 @@ pub fn render(records: &[Record]) -> String {
         writeln!(text, "{} {at:.0} {act:?}", &key[..6]).unwrap();
         text
     })
+}
+
+/// Takes exhibits from `cursor` on until nothing is left.
+pub fn drain_exhibits(
+    transcript: &Transcript,
+    cursor: &mut String,
+    max_bytes: u64,
+) -> Vec<Exhibit> {
+    let mut exhibits = Vec::new();
+    loop {
+        let batch = transcript.exhibits(cursor, max_bytes).unwrap();
+        assert!(batch.finished || batch.cursor != *cursor, "no progress");
+        *cursor = batch.cursor;
+        exhibits.extend(batch.exhibits);
+        if batch.finished {
+            return exhibits;
+        }
+    }
+}
+
+pub fn all_exhibits(transcript: &Transcript) -> Vec<Exhibit> {
+    drain_exhibits(transcript, &mut String::new(), u64::MAX)
 }
