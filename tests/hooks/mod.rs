@@ -1,3 +1,4 @@
 mod briefing;
 mod capture;
+mod exchange;
 mod faults;

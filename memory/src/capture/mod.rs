@@ -1,5 +1,6 @@
 //! Capture: takes what a reader found, and commits turns, facts and the cursor together.
 
+mod earlier;
 mod learn;
 mod prepare;
 
@@ -45,7 +46,9 @@ impl Store {
             .filter(|record| project.keeps_what_was_said_at(record.at))
             .collect();
         // Redaction and extraction come before the lock, so that other hooks wait less.
-        let turns = prepare(stretch.session.agent, &records, stretch.final_reply, self.now());
+        let earlier = self.earlier(project, stretch.session, &records)?;
+        let turns =
+            prepare(stretch.session.agent, &records, &earlier, stretch.final_reply, self.now());
         self.write(|| {
             let mut captured = Captured::default();
             if self.cursor(stretch.session, stretch.transcript)? != stretch.from {

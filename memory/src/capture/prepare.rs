@@ -1,14 +1,16 @@
 //! Turns raw records into what may be stored: visible, redacted, capped, and with facts drafted.
 
 use std::ops::Range;
+use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::extract::{Draft, Reception, extract};
+use super::earlier::Earlier;
+use crate::extract::{Draft, Reception, adopted, answered, extract, points_back};
 use crate::history::Role;
 use crate::id::record_id;
 use crate::text::{cap, visible};
-use crate::{Act, Record, Trust, redact};
+use crate::{Act, Record, Status, Trust, redact};
 
 const MAX_PROMPT_BYTES: usize = 16 << 10;
 const MAX_REPLY_BYTES: usize = 8 << 10;
@@ -16,6 +18,15 @@ const MAX_COMMAND_BYTES: usize = 1 << 10;
 const MAX_ERROR_BYTES: usize = 300;
 /// A longer reply means that the agent was asked for something, not just told.
 const MAX_ACKNOWLEDGEMENT_CHARS: usize = 400;
+const NOTEBOOKS: [&str; 7] = [
+    "claude.md",
+    "claude.local.md",
+    "agents.md",
+    "agents.override.md",
+    "gemini.md",
+    "copilot-instructions.md",
+    ".cursorrules",
+];
 
 #[derive(Clone)]
 pub(super) struct NewTurn {
@@ -38,6 +49,7 @@ pub(super) struct Sighting {
 pub(super) fn prepare(
     agent: &str,
     records: &[&Record],
+    earlier: &Earlier,
     final_reply: Option<&str>,
     now: Timestamp,
 ) -> Vec<NewTurn> {
@@ -57,7 +69,13 @@ pub(super) fn prepare(
             Act::Edit(_) | Act::ToolCall => return None,
         };
         let sightings = match role {
-            Role::Prompt => sightings(&text, reception(&records[index + 1..], final_reply)),
+            Role::Prompt => {
+                let own = extract(&text, reception(&records[index + 1..], final_reply));
+                let mut found = sightings(&text, own);
+                found.extend(adoptions(&text, &records[..index], earlier));
+                found
+            }
+            Role::Answer => answers(&text, &record.act),
             _ => Vec::new(),
         };
         // A date in the future would outrank and outlast everything said until then.
@@ -78,8 +96,31 @@ fn storable(text: &str, max_bytes: usize) -> String {
     cap(redact(&visible(&cap(text, 512 << 10))).trim(), max_bytes)
 }
 
-fn sightings(prompt: &str, reception: Reception) -> Vec<Sighting> {
-    let drafts = extract(prompt, reception);
+/// What a prompt adopts from the reply just before it. After a tool call, "that" is the call.
+fn adoptions(prompt: &str, before: &[&Record], earlier: &Earlier) -> Vec<Sighting> {
+    let reply = match before.last().map(|record| &record.act) {
+        Some(Act::Reply(reply)) if points_back(prompt) => Some(storable(reply, MAX_REPLY_BYTES)),
+        Some(_) => None,
+        None => earlier.reply.clone(),
+    };
+    let mut drafts = reply.map_or_else(Vec::new, |reply| adopted(prompt, &reply));
+    drafts.retain(|draft| !earlier.is_echo(&draft.text));
+    let mut found = sightings(prompt, drafts);
+    for sighting in found.iter_mut().filter(|found| found.draft.status == Status::Candidate) {
+        sighting.trust = Trust::Agent;
+    }
+    found
+}
+
+/// `turn` is the stored "question: answer". If a secret was cut from it, it yields nothing.
+fn answers(turn: &str, act: &Act) -> Vec<Sighting> {
+    let Act::Answer { answer, .. } = act else { return Vec::new() };
+    let answer = answer.trim();
+    let question = turn.strip_suffix(answer).and_then(|rest| rest.strip_suffix(": "));
+    sightings(turn, question.map_or_else(Vec::new, |question| answered(question, answer)))
+}
+
+fn sightings(prompt: &str, drafts: Vec<Draft>) -> Vec<Sighting> {
     let range_of = |draft: &Draft| {
         prompt.find(&draft.quote).map_or(0..0, |start| start..start + draft.quote.len())
     };
@@ -98,7 +139,7 @@ fn sightings(prompt: &str, reception: Reception) -> Vec<Sighting> {
 
 /// What the agent did between a prompt and the next one.
 fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
-    let mut reply_chars = 0;
+    let (mut reply_chars, mut used_tool, mut took_note) = (0, false, false);
     let mut unwritten_reply = final_reply;
     for record in later {
         match &record.act {
@@ -107,12 +148,26 @@ fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
                 break;
             }
             Act::Reply(text) => reply_chars += text.chars().count(),
+            Act::ToolCall => used_tool = true,
+            Act::Edit(path) if is_notebook(path) => took_note = true,
             _ => return Reception::WorkedOn,
         }
     }
     match reply_chars.max(unwritten_reply.map_or(0, |reply| reply.chars().count())) {
+        _ if took_note => Reception::Acknowledged,
+        _ if used_tool => Reception::WorkedOn,
         0 => Reception::Unknown,
         1..=MAX_ACKNOWLEDGEMENT_CHARS => Reception::Acknowledged,
         _ => Reception::WorkedOn,
     }
+}
+
+/// Whether an agent keeps its own rules or memories in this file.
+fn is_notebook(path: &Path) -> bool {
+    let path = path.to_string_lossy().to_lowercase();
+    let mut names = path.rsplit(['/', '\\']);
+    let (file, folder) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+    NOTEBOOKS.contains(&file)
+        || matches!(folder, "memory" | "memories" | "rules")
+            && (file.ends_with(".md") || file.ends_with(".mdc"))
 }

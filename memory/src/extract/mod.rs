@@ -9,6 +9,7 @@ mod blocks;
 mod claims;
 mod clauses;
 mod evidence;
+mod exchange;
 mod labels;
 mod languages;
 mod lexicon;
@@ -24,6 +25,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use self::claims::{Borrowed, Claim};
+pub(crate) use self::exchange::{adopted, answered, points_back};
 pub(crate) use self::labels::classify;
 use self::lexicon::class::{Class, QUERY, STOP};
 pub(crate) use self::literals::paths_in;

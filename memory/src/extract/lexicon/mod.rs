@@ -30,6 +30,24 @@ pub fn listed(word: &str) -> Class {
     Key::EMPTY.then(word).classes()
 }
 
+/// The bare form of a past verb: "force-push" for "force-pushed".
+pub fn plain_verb(past: &str) -> Option<String> {
+    const IRREGULAR: &str = "ran:run wrote:write rewrote:rewrite written:write made:make built:build \
+                             rebuilt:rebuild kept:keep left:leave sent:send took:take reran:rerun";
+    let (prefix, verb) = past.split_at(past.rfind('-').map_or(0, |at| at + 1));
+    let irregular =
+        IRREGULAR.split(' ').find_map(|pair| pair.strip_prefix(verb)?.strip_prefix(':'));
+    let cut = |length: usize| verb.get(..verb.len().checked_sub(length)?).map(String::from);
+    let stems = match verb.strip_suffix("ed") {
+        Some(stem) => {
+            vec![cut(1), cut(2), stem.strip_suffix('i').map(|stem| format!("{stem}y")), cut(3)]
+        }
+        None => vec![irregular.map(String::from), cut(0)],
+    };
+    let stem = stems.into_iter().flatten().find(|stem| classes_of(stem).has(VERB))?;
+    Some(format!("{prefix}{stem}"))
+}
+
 fn inflected(word: &str) -> Class {
     let stem = |suffix: &str, ending: &str| {
         word.strip_suffix(suffix)
