@@ -1,8 +1,31 @@
 //! Tells what a later statement means for an earlier one, with no model.
+//!
+//! A text becomes `tokens`, then `clauses`, and the `reader` turns each clause into claims: words
+//! in slots, affirmed or denied. `compare` sets claim against claim, asking `rivalry` whether two
+//! values compete. A wrong `Replaces` or `Same` loses a true fact, so both need every word of both
+//! statements to be accounted for.
 
 #![allow(dead_code, reason = "the store does not call this yet")]
 
-use crate::text::{is_stop_word, terms};
+mod claim;
+mod clauses;
+mod compare;
+mod context;
+mod foreign;
+mod lexicon;
+mod neighbours;
+mod reader;
+mod rivalry;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use self::claim::{Change, Claim};
+use self::compare::compare;
+use self::tokens::{Token, tokenize};
+
+/// A longer text, in tokens, is a passage: it is not read, and relates only to its own copy.
+const MOST_TOKENS: usize = 80;
 
 /// What a statement means for one that was made before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,37 +40,95 @@ pub(crate) enum Relation {
     Independent,
 }
 
+impl Relation {
+    fn gravest(relations: impl Iterator<Item = Self>) -> Self {
+        let gravity = |relation: &Self| match relation {
+            Self::Independent => 0,
+            Self::Conflicts => 1,
+            Self::Replaces { .. } => 2,
+            // What is said again still holds, whatever else is said with it.
+            Self::Same => 3,
+        };
+        relations.max_by_key(gravity).unwrap_or(Self::Independent)
+    }
+}
+
 /// A fact's text, read once so that it can be compared with many.
 pub(crate) struct Statement {
-    words: Vec<String>,
-    terms: Vec<String>,
-    announces: bool,
+    text: String,
+    tokens: Vec<Token>,
+    is_foreign: bool,
+    claims: Vec<Claim>,
+    /// Changes that the reason announces: "because we dropped npm".
+    grounds: Vec<Claim>,
 }
 
 impl Statement {
-    pub fn new(text: &str, _why: Option<&str>) -> Self {
-        let text = text.to_lowercase().replace(" now", "\n");
-        let words = text.split(|c: char| !c.is_alphanumeric());
-        let words = words.filter(|word| !word.is_empty() && !is_stop_word(word));
-        let words = words.take(40).map(String::from).collect();
-        Self { words, terms: terms(&text), announces: text.contains('\n') }
+    pub fn new(text: &str, why: Option<&str>) -> Self {
+        let read = |tokens: &[Token]| {
+            if tokens.len() > MOST_TOKENS { Vec::new() } else { clauses::claims(tokens) }
+        };
+        let tokens = tokenize(text);
+        let claims = read(&tokens);
+        let mut grounds = read(&tokenize(why.unwrap_or_default()));
+        grounds.retain(|claim| claim.change == Change::Switch);
+        Self {
+            text: text.into(),
+            is_foreign: foreign::is_foreign(&tokens),
+            tokens,
+            claims,
+            grounds,
+        }
     }
 
-    /// Plain words of which any related fact is likely to hold at least one.
+    /// Plain words of which any related fact is likely to hold at least one: at most 40.
     pub fn neighbour_words(&self) -> Vec<String> {
-        self.words.clone()
+        let grounds = self.grounds.iter().flat_map(|claim| &claim.terms).map(|term| &term.token);
+        neighbours::neighbour_words(&self.tokens.iter().chain(grounds).collect::<Vec<_>>())
     }
 
     /// What `self`, said later, means for `earlier`.
     pub fn relation_to(&self, earlier: &Self) -> Relation {
-        let is_number = |term: &String| term.parse::<u64>().is_ok();
-        match (self.terms.split_last(), earlier.terms.split_last()) {
-            (Some(new), Some(old)) if new == old => Relation::Same,
-            (Some(new), Some(old)) if new.1 == old.1 && is_number(new.0) && is_number(old.0) => {
-                Relation::Replaces { announced: self.announces }
+        if self.text == earlier.text {
+            return Relation::Same;
+        }
+        if self.claims.is_empty() || earlier.claims.is_empty() {
+            return Relation::Independent;
+        }
+        if self.is_foreign || earlier.is_foreign {
+            return foreign::compare(&self.tokens, &earlier.tokens);
+        }
+        let is_known = |new| earlier.claims.iter().any(|old| compare(new, old) == Relation::Same);
+        if self.claims.iter().all(is_known) {
+            return Relation::Same;
+        }
+        let (asides, points): (Vec<_>, Vec<_>) =
+            earlier.claims.iter().partition(|claim| claim.is_aside);
+        let fates: Vec<_> = points.into_iter().map(|old| self.fate_of(old)).collect();
+        let is_changed =
+            |fate: &Relation| matches!(fate, Relation::Replaces { .. } | Relation::Conflicts);
+        let is_settled =
+            |fate: &Relation| matches!(fate, Relation::Replaces { .. } | Relation::Same);
+        match fates.iter().copied().find(is_changed) {
+            Some(fate) if fates.iter().all(is_settled) => fate,
+            Some(_) => Relation::Conflicts,
+            None if asides
+                .into_iter()
+                .any(|old| matches!(self.fate_of(old), Relation::Replaces { .. })) =>
+            {
+                Relation::Conflicts
             }
-            (Some(new), Some(old)) if new.1 == old.1 && self.announces => Relation::Conflicts,
-            _ => Relation::Independent,
+            None => Relation::Independent,
+        }
+    }
+
+    fn fate_of(&self, old: &Claim) -> Relation {
+        let fate = |claims: &[Claim]| Relation::gravest(claims.iter().map(|new| compare(new, old)));
+        match (fate(&self.claims), fate(&self.grounds)) {
+            // A reason may be about only the case that its fact names.
+            (Relation::Independent, Relation::Replaces { .. }) => Relation::Conflicts,
+            (Relation::Conflicts, replaces @ Relation::Replaces { .. }) => replaces,
+            (fate, _) => fate,
         }
     }
 }
