@@ -56,12 +56,15 @@ fn measure(path: &Path, mut grow: impl FnMut() -> Result<()>) -> Result<()> {
         cursor.clear();
         time_reading(&transcript, &mut cursor)
     })?;
+    let exhibits = median(|| time_exhibits(&transcript))?;
     let idle = median(|| time_reading(&transcript, &mut cursor))?;
     let turn = median(|| grow().and_then(|()| time_reading(&transcript, &mut cursor)))?;
     println!(
-        "{}: {megabytes:.0} MB at {:.0} MB/s, new turn {turn:.0?}, nothing new {idle:.0?}",
+        "{}: {megabytes:.0} MB at {:.0} MB/s, new turn {turn:.0?}, nothing new {idle:.0?}, \
+         exhibits at {:.0} MB/s",
         transcript.agent,
         megabytes / import.as_secs_f64(),
+        megabytes / exhibits.as_secs_f64(),
     );
     Ok(())
 }
@@ -75,6 +78,15 @@ fn time_reading(transcript: &Transcript, cursor: &mut String) -> Result<Duration
             return Ok(start.elapsed());
         }
     }
+}
+
+fn time_exhibits(transcript: &Transcript) -> Result<Duration> {
+    let start = Instant::now();
+    let mut batch = transcript.exhibits("", BATCH_BYTES)?;
+    while !batch.finished {
+        batch = transcript.exhibits(&batch.cursor, BATCH_BYTES)?;
+    }
+    Ok(start.elapsed())
 }
 
 fn median(run: impl FnMut() -> Result<Duration>) -> Result<Duration> {

@@ -20,9 +20,10 @@ const ECHO_OPENINGS: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 
-/// Attachments that the model does not see, that list its tools, or that repeat its own plans.
+/// Attachments that the model does not see, that describe it and its tools, or that repeat its own plans.
 const ECHO_ATTACHMENTS: &[&str] = &[
     "hook_system_message",
+    "model",
     "plan_file_reference",
     "prompt_snapshot",
     "skill_listing",
@@ -75,12 +76,12 @@ impl Shown {
 
     /// A result that holds an answer or a refusal only quotes the person.
     fn results(&mut self, content: Json, has_typed: bool) -> Vec<Exhibit> {
-        let exhibit = |result: Object| {
+        let exhibits = |result: Object| {
             let origin = self.0.take(&result.text("tool_use_id"));
-            let output = result.get("content").texts();
-            (!has_typed).then(|| origin.exhibit(&output.join("\n"))).flatten()
+            let output = if has_typed { Vec::new() } else { result.get("content").texts() };
+            output.into_iter().filter_map(move |text| origin.exhibit(&text)).collect::<Vec<_>>()
         };
-        tools::results(content).into_iter().filter_map(exhibit).collect()
+        tools::results(content).into_iter().flat_map(exhibits).collect()
     }
 
     fn message(&mut self, content: Json, is_prompt: bool) -> Vec<Exhibit> {

@@ -62,24 +62,26 @@ impl Shown {
                 self.origins.expect(&item.text("call_id"), tools::origin(item));
                 Vec::new()
             }
-            (kind, _) if kind.ends_with("_call_output") => self.output(item).into_iter().collect(),
+            (kind, _) if kind.ends_with("_call_output") => self.output(item),
             _ => Vec::new(),
         }
     }
 
-    fn output(&mut self, item: &Object) -> Option<Exhibit> {
+    fn output(&mut self, item: &Object) -> Vec<Exhibit> {
         let texts = item.get("output").texts();
         match self.origins.take(&item.text("call_id")) {
-            Origin::Mixed if self.is_paginated => None,
+            // Its events told who wrote which piece.
+            Origin::Mixed if self.is_paginated => Vec::new(),
             Origin::Echo => {
                 // The first kind of `spawn_agent` answers with the new thread's id.
-                self.note_subagent(&Object::parse(texts.first()?)?.text("agent_id"));
-                None
+                let answers = texts.iter().filter_map(|text| Object::parse(text));
+                answers.for_each(|answer| self.note_subagent(&answer.text("agent_id")));
+                Vec::new()
             }
-            origin => {
-                let printed: Vec<_> = texts.iter().map(|text| tools::printed(text)).collect();
-                origin.exhibit(printed.join("\n").trim())
-            }
+            origin => texts
+                .iter()
+                .filter_map(|text| origin.exhibit(tools::printed(text).trim()))
+                .collect(),
         }
     }
 

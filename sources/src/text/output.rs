@@ -7,15 +7,22 @@ use crate::json::Json;
 /// What agents, `cat -n` and `grep -n` put after a line's number.
 const GUTTER_ENDS: [char; 4] = ['\t', '→', ':', '|'];
 
+/// A script prints a tool's JSON as a string inside its own.
+const MAX_ENCODINGS: usize = 2;
+
 /// `output` without line numbers, or with its strings decoded if it is JSON with escapes.
 pub fn plain(output: &str) -> String {
-    without_gutters(&unescaped(output))
+    without_gutters(&unescaped(output, MAX_ENCODINGS))
 }
 
-fn unescaped(output: &str) -> Cow<'_, str> {
-    match Some(output).filter(|output| output.contains('\\')).and_then(Json::parse) {
+fn unescaped(output: &str, encodings: usize) -> Cow<'_, str> {
+    let is_encoded = output.trim_start().starts_with(['{', '[', '"']) && output.contains('\\');
+    match (is_encoded && encodings > 0).then(|| Json::parse(output)).flatten() {
         Some(json) => {
-            let line = |(name, value): &(String, Cow<str>)| format!("{name}: {value}\n");
+            let line = |(name, value): &(String, Cow<str>)| {
+                let colon = if name.is_empty() { "" } else { ": " };
+                format!("{name}{colon}{}\n", unescaped(value, encodings - 1))
+            };
             json.leaves().iter().map(line).collect()
         }
         None => Cow::Borrowed(output),
@@ -66,6 +73,7 @@ mod tests {
     fn escapes_in_json_are_decoded() {
         let output = r#"{"port": 80, "notes": [{"body": "D\u00e9ployez\nlundi"}]}"#;
         assert_eq!(plain(output), "port: 80\nbody: Déployez\nlundi");
+        assert_eq!(plain(r#"{"text": "[\"a\\nb\"]"}"#).trim_end(), "text: a\nb");
         assert_eq!(plain(r"{ not \n JSON"), r"{ not \n JSON");
     }
 

@@ -12,7 +12,7 @@ proptest! {
     #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn any_growth_and_any_batches_give_the_records_of_one_read(
+    fn any_growth_and_any_batches_give_the_records_and_exhibits_of_one_read(
         whole in select(line_fixtures()),
         cuts in vec((any::<Index>(), any::<bool>()), 0..10),
         max_bytes in prop_oneof![0..4_000u64, Just(u64::MAX)],
@@ -27,11 +27,14 @@ proptest! {
 
         let scratch = Scratch::new();
         let (mut cursor, mut records) = (String::new(), Vec::new());
+        let (mut exhibit_cursor, mut exhibits) = (String::new(), Vec::new());
         for length in lengths {
             let growing = transcript(&whole.agent, &scratch.write("s.jsonl", &bytes[..length]));
             records.extend(drain(&growing, &mut cursor, max_bytes));
+            exhibits.extend(drain_exhibits(&growing, &mut exhibit_cursor, max_bytes));
         }
         prop_assert_eq!(records, read_all(&whole));
+        prop_assert_eq!(exhibits, all_exhibits(&whole));
     }
 
     #[test]
@@ -46,6 +49,7 @@ proptest! {
         let damaged = transcript(&whole.agent, &scratch.write("s.jsonl", bytes));
         let batch = damaged.read(&cursor, u64::MAX).unwrap();
         prop_assert!(batch.finished && batch.skipped <= 2);
+        prop_assert!(damaged.exhibits(&cursor, u64::MAX).unwrap().finished);
     }
 }
 
@@ -97,7 +101,7 @@ fn a_missing_source_is_empty_and_keeps_the_cursor() {
         let missing = transcript(agent, &scratch.path().join("gone"));
         let batch = missing.read("kept", 1).unwrap();
         assert_eq!((batch.records, &*batch.cursor, batch.finished), (vec![], "kept", true));
-        assert_eq!(missing.size(), 0);
+        assert_eq!((missing.size(), all_exhibits(&missing)), (0, vec![]));
     }
 }
 

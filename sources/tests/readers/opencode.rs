@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crosslore_memory::Act;
+use crosslore_memory::{Act, Exhibit};
 use crosslore_sources::Transcript;
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
@@ -151,6 +151,46 @@ fn a_command_that_the_person_ran_is_not_the_agents() {
 }
 
 #[test]
+fn a_result_is_an_exhibit_once_it_is_whole_unless_it_is_an_echo() {
+    let live = Live::new();
+    let done = |name, command: &str, output: &str| {
+        tool(name, json!({"status": "completed", "input": {"command": command}, "output": output}))
+    };
+    let mut parts = vec![
+        done("write", "", "Wrote the file."),
+        done("todowrite", "", "[Deploy on Fridays]"),
+        done("bash", "crosslore list", "Use pnpm."),
+        done("crosslore_memory_save", "", "Saved [k3f9]"),
+        tool("webfetch", json!({"status": "running"})),
+    ];
+    let mut cursor = String::new();
+    live.put(1, running(), &parts);
+    assert_eq!(drain_exhibits(&live.transcript, &mut cursor, 1), [ours("Saved [k3f9]")]);
+    parts[4] = done("webfetch", "", "A page.");
+    live.put(1, completed(), &parts);
+    assert_eq!(drain_exhibits(&live.transcript, &mut cursor, 1), [foreign("A page.")]);
+}
+
+#[test]
+fn a_child_session_adds_its_results_but_not_its_prompt() {
+    let live = Live::new();
+    live.put(1, user(), &[text("The parent's wording.")]);
+    live.put(
+        2,
+        completed(),
+        &[tool("webfetch", json!({"status": "completed", "output": "A page."}))],
+    );
+    let session = "ses_d53bd3a5cffeDm0t6higtWWV5d".to_owned();
+    let parent = Transcript { session, ..live.transcript.clone() };
+    let mut cursor = String::new();
+    assert!(matches!(drain_exhibits(&parent, &mut cursor, 1)[0], Exhibit::Typed(_)));
+    let adopt = "UPDATE session SET parent_id = ?1 WHERE id = 'live'";
+    live.writer.execute(adopt, [&parent.session]).unwrap();
+    assert_eq!(drain_exhibits(&parent, &mut cursor, 1), [foreign("A page.")]);
+    assert_eq!(all_exhibits(&live.transcript), [foreign("A page.")]);
+}
+
+#[test]
 fn a_subagents_session_gives_nothing() {
     let live = Live::new();
     let session = "ses_d53bd199dffeaAESnx5AZCeyuI".into();
@@ -166,6 +206,10 @@ fn any_batches_give_the_records_of_one_read_and_leave_the_database_alone() {
     for session in sessions(&path) {
         for max_bytes in [0, 300, 2_000] {
             assert_eq!(drain(&session, &mut String::new(), max_bytes), read_all(&session));
+            assert_eq!(
+                drain_exhibits(&session, &mut String::new(), max_bytes),
+                all_exhibits(&session)
+            );
         }
         assert_eq!(session.read("", u64::MAX).unwrap().bytes, session.size());
     }
@@ -189,7 +233,8 @@ fn the_older_folders_read_like_the_database_which_takes_their_place() {
         scratch.write(&format!("storage/{name}.json"), pretty);
     }
     let read = |path| -> Vec<_> {
-        let in_batches = |session: &Transcript| drain(session, &mut String::new(), 1);
+        let in_batches =
+            |session: &Transcript| (drain(session, &mut String::new(), 1), all_exhibits(session));
         sessions(path).iter().map(in_batches).collect()
     };
     let storage = scratch.path().join("storage");

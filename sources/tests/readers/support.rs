@@ -125,3 +125,11 @@ pub fn drain_exhibits(
 pub fn all_exhibits(transcript: &Transcript) -> Vec<Exhibit> {
     drain_exhibits(transcript, &mut String::new(), u64::MAX)
 }
+
+pub fn foreign(text: &str) -> Exhibit {
+    Exhibit::Foreign(text.into())
+}
+
+pub fn ours(text: &str) -> Exhibit {
+    Exhibit::Ours(text.into())
+}
