@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
 
-use super::store::{Position, Session, Store};
+use super::store::{PAGE, Position, Session, Store};
 use crate::json;
 use crate::transcript::MAX_RECORD_BYTES;
 
@@ -46,7 +46,9 @@ impl Database {
     }
 
     fn connect(uri: &str) -> rusqlite::Result<Option<Self>> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(uri, flags)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         // One snapshot for all queries, so that a message and its parts agree.
@@ -89,8 +91,9 @@ impl Store for Database {
         let (created, id) = after.map_or((i64::MIN, ""), |after| (after.created, &after.id));
         self.rows(
             "SELECT CAST(time_created AS INTEGER), id FROM message
-             WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) ORDER BY time_created, id",
-            params![session, created, id],
+             WHERE session_id = ?1 AND (time_created, id) > (?2, ?3)
+             ORDER BY time_created, id LIMIT ?4",
+            params![session, created, id, PAGE.cast_signed()],
             |row| Ok(Position { created: row.get(0)?, id: row.get(1)? }),
         )
     }

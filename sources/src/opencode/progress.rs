@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::parts;
-use super::store::{Position, Session, Store};
+use super::store::{PAGE, Position, Session, Store};
 use crate::Batch;
 use crate::json::Object;
 
@@ -67,20 +67,32 @@ pub fn read<T>(
     visit: &dyn Fn(&Part) -> Vec<T>,
 ) -> Result<Batch<T>> {
     let cursor: Cursor = serde_json::from_str(saved).unwrap_or_default();
-    let mut messages = store.messages_after(&session.id, cursor.after.as_ref())?.into_iter();
     let mut progress = Progress { store, session, visit, cursor, batch: Batch::default() };
     progress.revisit(false)?;
-    for message in messages.by_ref() {
-        progress.advance(message)?;
-        if progress.batch.bytes >= max_bytes {
-            break;
-        }
-    }
+    let finished = progress.read_messages(max_bytes)?;
     let cursor = serde_json::to_string(&progress.cursor)?;
-    Ok(Batch { cursor, finished: messages.len() == 0, ..progress.batch })
+    Ok(Batch { cursor, finished, ..progress.batch })
 }
 
 impl<T> Progress<'_, T> {
+    /// Tells whether it reached the last message.
+    fn read_messages(&mut self, max_bytes: u64) -> Result<bool> {
+        loop {
+            let page = self.store.messages_after(&self.session.id, self.cursor.after.as_ref())?;
+            let is_last_page = page.len() < PAGE;
+            let mut messages = page.into_iter();
+            while let Some(message) = messages.next() {
+                self.advance(message)?;
+                if self.batch.bytes >= max_bytes {
+                    return Ok(is_last_page && messages.len() == 0);
+                }
+            }
+            if is_last_page {
+                return Ok(true);
+            }
+        }
+    }
+
     fn advance(&mut self, message: Position) -> Result<()> {
         let text = self.store.message(&self.session.id, &message.id)?;
         self.cursor.after = Some(message.clone());

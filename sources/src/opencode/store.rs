@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+/// A batch uses only the first messages of a long session, so they are listed this many at a time.
+pub const PAGE: usize = 512;
+
 pub struct Session {
     pub id: String,
     pub project: String,
@@ -31,7 +34,7 @@ pub trait Store {
     /// The ids of the sessions that `parent` started, oldest first.
     fn subagents(&self, parent: &str) -> Result<Vec<String>>;
 
-    /// In order.
+    /// In order. If there are [`PAGE`] or more, the rest may be left out.
     fn messages_after(&self, session: &str, after: Option<&Position>) -> Result<Vec<Position>>;
 
     fn message(&self, session: &str, id: &str) -> Result<String>;

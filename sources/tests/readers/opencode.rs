@@ -191,6 +191,15 @@ fn a_child_session_adds_its_results_but_not_its_prompt() {
 }
 
 #[test]
+fn a_long_session_is_read_to_its_end() {
+    let live = Live::new();
+    (1..=1_024).for_each(|number| live.put(number, completed(), &[text("Done.")]));
+    for max_bytes in [5_000, u64::MAX] {
+        assert_eq!(drain(&live.transcript, &mut String::new(), max_bytes).len(), 1_024);
+    }
+}
+
+#[test]
 fn a_subagents_session_gives_nothing() {
     let live = Live::new();
     let session = "ses_d53bd199dffeaAESnx5AZCeyuI".into();
