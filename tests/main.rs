@@ -7,3 +7,4 @@ mod cli;
 mod hooks;
 mod mcp;
 mod support;
+mod trust;

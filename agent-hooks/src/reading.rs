@@ -3,83 +3,195 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use crosslore_memory::{Fact, Fault, Project, Session, Store, Stretch};
-use crosslore_sources::Transcript;
+use crosslore_memory::{Act, Fact, Fault, Project, Session, Status, Store, Stretch};
+use crosslore_sources::{Batch, Transcript};
 
 use crate::state::State;
 
-/// Each is one transaction, short enough for the hooks that wait behind it.
+/// A stretch is one transaction, and must be short enough for a hook, and for those that wait
+/// behind it. Bytes are quick to read; prompts take the time.
 const STRETCH_BYTES: u64 = 1 << 20;
+const STRETCH_PROMPTS: usize = 32;
+/// How far past its end a stretch may run to keep a prompt with the response to it.
+const MAX_OVERRUN: u64 = 2 << 20;
 
 #[derive(Default)]
 pub struct Reading {
     pub turns: usize,
-    /// Added or newly active.
+    /// Added, newly active, or quarantined.
     pub facts: Vec<Fact>,
+    /// Those that they retired.
+    pub replaced: Vec<Fact>,
+    /// Of any project. A repeat changes the ranking without being news.
+    pub has_changed_facts: bool,
     pub bytes: u64,
     pub damaged_lines: u64,
     pub finished: bool,
 }
 
-/// Reads one stretch, and then more for as long as `go_on` agrees. What is left waits at the cursor.
-pub fn read(
-    store: &Store,
-    project: &Project,
-    transcript: &Transcript,
-    final_reply: Option<&str>,
-    mut go_on: impl FnMut(&Reading) -> bool,
-) -> Result<Reading> {
-    let session = Session { agent: &transcript.agent, id: &transcript.session };
-    let mut reading = Reading::default();
-    loop {
-        let from = store.cursor(session, &transcript.path)?;
-        let batch = transcript.read(&from, STRETCH_BYTES)?;
+pub struct Reader<'a> {
+    pub store: &'a Store,
+    pub project: &'a Project,
+    pub transcript: &'a Transcript,
+    /// The agent's last reply, where a hook knows it before the transcript does.
+    pub final_reply: Option<&'a str>,
+    /// The session is not in the middle of a turn.
+    pub has_stopped: bool,
+}
+
+impl Reader<'_> {
+    /// Reads one stretch, and then more for as long as `go_on` agrees. What is left waits at the
+    /// cursor. At the end, it checks the saves that the session made.
+    pub fn read(&self, mut go_on: impl FnMut(&Reading) -> bool) -> Result<Reading> {
+        let mut reading = Reading::default();
+        let mut max_bytes = STRETCH_BYTES;
+        while !reading.finished {
+            let from = self.store.cursor(self.session(), &self.transcript.path)?;
+            let batch = self.next_batch(&from, &mut max_bytes)?;
+            if self.capture(&from, &batch, &mut reading)? && !batch.finished && !go_on(&reading) {
+                break;
+            }
+        }
+        if reading.finished {
+            self.check_saves(&mut reading, go_on)?;
+        }
+        for fact in reading.facts.iter().filter(|fact| fact.status == Status::Active) {
+            reading.replaced.extend(self.store.succession(fact)?.0);
+        }
+        reading.has_changed_facts = reading.turns > 0 || !reading.facts.is_empty();
+        Ok(reading)
+    }
+
+    fn session(&self) -> Session<'_> {
+        Session { agent: &self.transcript.agent, id: &self.transcript.session }
+    }
+
+    /// Adapts `max_bytes` to how densely the transcript holds prompts.
+    fn next_batch(&self, from: &str, max_bytes: &mut u64) -> Result<Batch> {
+        let prompts = |batch: &Batch| {
+            batch.records.iter().filter(|record| matches!(record.act, Act::Prompt(_))).count()
+        };
+        let mut batch = self.transcript.read(from, *max_bytes)?;
+        match prompts(&batch) {
+            count if count > 2 * STRETCH_PROMPTS => {
+                *max_bytes = (batch.bytes * STRETCH_PROMPTS as u64 / count as u64).max(1);
+                batch = self.transcript.read(from, *max_bytes)?;
+            }
+            count if count < STRETCH_PROMPTS / 2 => {
+                *max_bytes = (*max_bytes * 2).min(STRETCH_BYTES)
+            }
+            _ => {}
+        }
+        // What the agent did next is evidence of what a prompt is.
+        let (limit, mut step) = (batch.bytes + MAX_OVERRUN, 1);
+        while !batch.finished
+            && batch.bytes < limit
+            && batch.records.last().is_some_and(|last| matches!(last.act, Act::Prompt(_)))
+        {
+            let more = self.transcript.read(&batch.cursor, step)?;
+            let has_next_prompt = prompts(&more) > 0;
+            let (bytes, skipped) = (batch.bytes + more.bytes, batch.skipped + more.skipped);
+            batch =
+                Batch { records: [batch.records, more.records].concat(), bytes, skipped, ..more };
+            step *= 2;
+            if has_next_prompt {
+                break;
+            }
+        }
+        Ok(batch)
+    }
+
+    /// Returns false if another process has read it meanwhile.
+    fn capture(&self, from: &str, batch: &Batch, reading: &mut Reading) -> Result<bool> {
         if batch.cursor != from || !batch.records.is_empty() {
-            let final_reply = final_reply.filter(|_| batch.finished);
             let stretch = Stretch {
-                session,
-                transcript: &transcript.path,
-                from: &from,
+                session: self.session(),
+                transcript: &self.transcript.path,
+                from,
                 to: &batch.cursor,
                 records: &batch.records,
-                final_reply,
+                final_reply: self.final_reply.filter(|_| batch.finished),
             };
-            let Some(captured) = store.capture(project, &stretch)? else {
-                continue;
+            let Some(captured) = self.store.capture(self.project, &stretch)? else {
+                return Ok(false);
             };
             reading.turns += captured.turns;
-            reading.facts.extend(captured.facts);
+            reading.add(captured.facts);
         }
         reading.bytes += batch.bytes;
         reading.damaged_lines += batch.skipped;
         reading.finished = batch.finished;
-        if batch.finished || !go_on(&reading) {
-            return Ok(reading);
+        Ok(true)
+    }
+
+    fn check_saves(
+        &self,
+        reading: &mut Reading,
+        mut go_on: impl FnMut(&Reading) -> bool,
+    ) -> Result<()> {
+        let Some(mut trial) = self.store.open_trial(self.project, self.session())? else {
+            return Ok(());
+        };
+        loop {
+            let more = self.transcript.exhibits(trial.cursor(), STRETCH_BYTES)?;
+            trial.hear(&more.exhibits, more.cursor);
+            reading.finished = more.finished;
+            if more.finished || !go_on(reading) {
+                reading.add(self.store.close_trial(
+                    self.project,
+                    trial,
+                    more.finished,
+                    self.has_stopped,
+                )?);
+                return Ok(());
+            }
         }
     }
 }
 
+impl Reading {
+    /// A later state of a fact takes the place of an earlier one.
+    fn add(&mut self, facts: Vec<Fact>) {
+        self.facts.retain(|known| facts.iter().all(|fact| fact.id != known.id));
+        self.facts.extend(facts);
+    }
+}
+
 /// Reads the sessions that were killed, or whose hooks could not write, starting with those of
-/// `project`. Returns its new facts. Failures are logged, and the sessions wait for the next try.
+/// `project`. Returns its news. Failures are logged, and the sessions wait for the next try.
 pub fn catch_up(
     state: &State,
     store: &Store,
     project: &Project,
     deadline: Option<Instant>,
-) -> Vec<Fact> {
+) -> Reading {
     let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
     let mut pending = state.pending();
     pending.sort_by_key(|session| session.place.root != project.place.root);
-    let mut facts = Vec::new();
+    let mut news = Reading::default();
     for session in pending.iter().take_while(|_| has_time()) {
         let mut read_on = || -> Result<bool> {
-            let is_here = session.place == project.place;
-            let own = if is_here { project.clone() } else { store.project(&session.place)? };
-            let reading = read(store, &own, &session.transcript, None, |_| has_time())?;
+            let own = &if session.place == project.place {
+                project.clone()
+            } else {
+                store.project(&session.place)?
+            };
+            let reader = Reader {
+                store,
+                project: own,
+                transcript: &session.transcript,
+                final_reply: None,
+                has_stopped: false,
+            };
+            let reading = reader.read(|_| has_time())?;
             if reading.turns > 0 {
                 state.note_capture();
             }
-            facts.extend(reading.facts.into_iter().filter(|_| own.is_same_as(project)));
+            news.has_changed_facts |= reading.has_changed_facts;
+            if own.is_same_as(project) {
+                news.add(reading.facts);
+                news.replaced.extend(reading.replaced);
+            }
             Ok(reading.finished)
         };
         match read_on() {
@@ -96,5 +208,5 @@ pub fn catch_up(
             }
         }
     }
-    facts
+    news
 }

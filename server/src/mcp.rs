@@ -1,7 +1,7 @@
 //! The MCP server, for clients that open with a handshake and for those that do not.
 
 use anyhow::{Context, Result, ensure};
-use crosslore_memory::{Project, Source, Store, Trust, redact};
+use crosslore_memory::{Project, Source, Store, redact};
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
     Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
@@ -18,10 +18,17 @@ const INSTRUCTIONS: &str = "The project's memory, shared by all of the user's co
     user states a lasting rule, decision, command, gotcha or preference. Call memory_search for what earlier sessions \
     said or settled. memory_update and memory_delete correct a fact by its id, and memory_list shows the newest.";
 
+/// A client, in its own words.
+pub struct Caller {
+    pub name: String,
+    /// Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
+    pub session: Option<String>,
+}
+
 /// Serves on standard input and output until the client leaves. `open` is called for each call of
 /// a tool, so that an idle server holds no file and sees each link, pause and upgrade.
 pub fn serve_stdio(
-    open: impl Fn() -> Result<(Store, Project)> + Send + Sync + 'static,
+    open: impl Fn(Caller) -> Result<(Store, Project, Source)> + Send + Sync + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
@@ -41,9 +48,9 @@ pub fn serve_stdio(
 
 struct Server<Open>(Open);
 
-impl<Open: Fn() -> Result<(Store, Project)>> Server<Open> {
-    fn call(&self, tool: Tool, source: Source, arguments: Arguments) -> Result<Value> {
-        let (store, project) = &self.0()?;
+impl<Open: Fn(Caller) -> Result<(Store, Project, Source)>> Server<Open> {
+    fn call(&self, tool: Tool, caller: Caller, arguments: Arguments) -> Result<Value> {
+        let (store, project, source) = &self.0(caller)?;
         ensure!(
             !project.is_paused(),
             "the user has paused memory for this project; carry on without it"
@@ -52,7 +59,7 @@ impl<Open: Fn() -> Result<(Store, Project)>> Server<Open> {
     }
 }
 
-impl<Open: Fn() -> Result<(Store, Project)> + Send + Sync + 'static> ServerHandler
+impl<Open: Fn(Caller) -> Result<(Store, Project, Source)> + Send + Sync + 'static> ServerHandler
     for Server<Open>
 {
     fn get_info(&self) -> ServerConfig {
@@ -85,7 +92,7 @@ impl<Open: Fn() -> Result<(Store, Project)> + Send + Sync + 'static> ServerHandl
         let text = |result: Value| vec![ContentBlock::text(result.to_string())];
         let result = match self.call(
             tool,
-            source(&context),
+            caller(&context),
             Arguments(request.arguments.unwrap_or_default()),
         ) {
             Ok(result) => CallToolResult::success(text(result)),
@@ -97,16 +104,11 @@ impl<Open: Fn() -> Result<(Store, Project)> + Send + Sync + 'static> ServerHandl
     }
 }
 
-fn source(context: &RequestContext<RoleServer>) -> Source {
-    let label = |text: &str| {
-        redact(text).chars().filter(char::is_ascii_graphic).take(64).collect::<String>()
-    };
-    let agent = context.client_info().map(|client| match client.name.as_str() {
-        "claude-code" => "claude".into(),
-        "codex-mcp-client" => "codex".into(),
-        name => label(name),
-    });
-    // Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
-    let session = context.meta.get("threadId").and_then(Value::as_str).map(label);
-    Source { trust: Trust::Agent, agent, session }
+fn caller(context: &RequestContext<RoleServer>) -> Caller {
+    let label = |text: &str| redact(text).chars().filter(char::is_ascii_graphic).take(64).collect();
+    let session = ["sessionId", "threadId"].iter().find_map(|key| context.meta.get(*key)?.as_str());
+    Caller {
+        name: context.client_info().map_or("unknown".into(), |client| label(&client.name)),
+        session: session.map(label),
+    }
 }

@@ -18,7 +18,7 @@ const MAX_TURN_CHARS: usize = 600;
 pub struct Call<'a> {
     pub store: &'a Store,
     pub project: &'a Project,
-    pub source: Source,
+    pub source: &'a Source,
     pub arguments: Arguments,
 }
 
@@ -37,6 +37,7 @@ pub fn named(name: &str) -> Option<Tool> {
 
 fn save(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     let mut texts = arguments.texts("facts")?;
+    // Beside a list of facts, Headroom's callers give their summary as the content.
     if texts.is_empty() {
         texts.push(arguments.required(&["content", "text"])?);
     }
@@ -60,7 +61,21 @@ fn save(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     } else {
         result["note"] = "This was known already.".into();
     }
+    if let Some(fact) =
+        saved.iter().map(|saved| &saved.fact).find(|fact| fact.status != Status::Active)
+    {
+        result["note"] = holdup(store, fact)?.into();
+    }
     Ok(result)
+}
+
+/// Why other sessions are not told of `fact` yet.
+fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
+    Ok(if store.is_unchecked(fact)? {
+        "It is checked against this session when the turn ends, and then briefed to later sessions."
+    } else {
+        "It is not briefed until the user accepts it with `crosslore review`."
+    })
 }
 
 fn search(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
@@ -86,13 +101,26 @@ fn search(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
 
 fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
-    let change = Change {
-        text: Some(text),
-        why: Some(arguments.text(&["why"])?.unwrap_or_default()),
-        ..Change::default()
-    };
-    let fact = store.update(project, &store.fact(project, &id)?, &change, source)?;
-    Ok(json!({"status": "updated", "memory_id": fact.id}))
+    let old = store.fact(project, &id)?;
+    // A reason outlives a refinement, but not a change of mind.
+    let is_refinement = text.to_lowercase().contains(old.text.to_lowercase().trim_end_matches('.'));
+    let why = arguments.text(&["why"])?.or((!is_refinement).then(String::new));
+    let fact = store.update(
+        project,
+        &old,
+        &Change { text: Some(text), why, ..Change::default() },
+        source,
+    )?;
+    let status = if fact.id == old.id { "updated" } else { "proposed" };
+    let mut result = json!({"status": status, "memory_id": fact.id, "why": fact.why});
+    if fact.id != old.id {
+        result["note"] =
+            "The user stated the old fact. This replaces it only with their words behind it."
+                .into();
+    } else if fact.status != Status::Active {
+        result["note"] = holdup(store, &fact)?.into();
+    }
+    Ok(result)
 }
 
 fn delete(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
@@ -120,7 +148,7 @@ fn list(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
 fn describe_fact(fact: &Fact) -> Value {
     json!({
         "id": fact.id, "type": "fact", "content": fact.text, "why": fact.why, "kind": fact.kind,
-        "status": fact.status, "trust": fact.trust, "created_at": fact.created_at,
+        "status": fact.status, "trust": fact.trust, "stale": fact.stale, "created_at": fact.created_at,
     })
 }
 
@@ -129,7 +157,7 @@ fn describe_hit(hit: &Hit) -> Value {
         Found::Fact { fact, .. } => describe_fact(fact),
         Found::Turn(turn) => json!({
             "id": turn.id, "type": "turn", "content": hit.excerpt(MAX_TURN_CHARS), "role": turn.role,
-            "agent": turn.agent, "created_at": turn.at,
+            "agent": turn.agent, "outdated": turn.outdated, "created_at": turn.at,
         }),
     };
     memory["score"] = ((hit.score * 100.0).round() / 100.0).into();

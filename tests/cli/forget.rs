@@ -79,3 +79,32 @@ fn a_forgotten_fact_stays_forgotten_after_any_import_until_it_is_said_again() {
     chat.tell(TOLD);
     assert_holds!(texts(&sandbox.facts(&app)).join(" "), "zanzibar");
 }
+
+#[test]
+fn a_late_reply_or_an_old_rewording_does_not_bring_a_forgotten_fact_back() {
+    let (sandbox, app) = in_repository();
+    let chat = Chat::new(&sandbox, &app);
+    chat.prompt("Remember that we always deploy with zebraquux.").stop();
+    sandbox.run(&app, &["forget", &id_of(&sandbox, &app, "zebraquux")]);
+    chat.reply("Noted: we always deploy with zebraquux.").stop();
+    Chat::new(&sandbox, &app)
+        .dated("2025-01-01T00:00:00Z")
+        .prompt("Always deploy with zebraquux.")
+        .reply("OK.");
+    sandbox.run(&app, &["import"]);
+    assert_eq!(files_holding(&sandbox.data(), "zebraquux").len(), 0);
+}
+
+#[test]
+fn a_sentence_that_says_much_else_loses_only_the_forgotten_words() {
+    let (sandbox, app) = in_repository();
+    Chat::new(&sandbox, &app)
+        .prompt("why?")
+        .reply("The build broke because we use pnpm 9 with an old lockfile, fixed in PR 412.")
+        .stop();
+    sandbox.run(&app, &["forget", sandbox.run(&app, &["add", "Use pnpm"]).trim()]);
+    assert_holds!(
+        sandbox.run(&app, &["search", "lockfile"]),
+        "because we [forgotten] [forgotten] 9 with an old lockfile"
+    );
+}

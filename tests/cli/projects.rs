@@ -136,8 +136,6 @@ fn nothing_is_captured_briefed_or_imported_while_paused_or_afterwards() {
         );
         Chat::new(&sandbox, &inside).prompt("We use zanzibar for tests.").reply("OK.");
         assert_eq!(sandbox.json(&top, &["import"])["turns"], 0);
-        // A pause is kept in whole seconds.
-        std::thread::sleep(std::time::Duration::from_secs(1));
 
         sandbox.run(&top, &["resume"]);
         chat.tell("Never push straight to main.");
@@ -145,4 +143,46 @@ fn nothing_is_captured_briefed_or_imported_while_paused_or_afterwards() {
         assert_holds!(chat.start("clear"), "pnpm", "Never push");
         assert_eq!(files_holding(&sandbox.data(), "zanzibar").len(), 0);
     }
+}
+
+#[test]
+fn projects_made_from_one_template_stay_apart() {
+    let sandbox = Sandbox::new();
+    for client in ["first", "second"] {
+        let app = clone_of(&sandbox, client, "git@example.test:team/template.git");
+        sandbox.run(&app, &["add", client]);
+        sandbox.git(
+            &app,
+            &["remote", "set-url", "origin", &format!("git@example.test:team/{client}.git")],
+        );
+        assert_eq!(known(&sandbox, &app), [client]);
+        assert_eq!(
+            sandbox.json(&app, &["status"])["project"]["name"],
+            format!("example.test/team/{client}")
+        );
+    }
+}
+
+#[test]
+fn a_link_does_not_reach_into_the_repositories_below_it() {
+    let (sandbox, app) = in_repository();
+    sandbox.run(&app, &["add", "own"]);
+    sandbox.run(&sandbox.folder("work"), &["link", "notes"]);
+    sandbox.run(&sandbox.folder("work/drafts"), &["add", "note"]);
+    assert_eq!(
+        [&app, &sandbox.folder("work")].map(|folder| known(&sandbox, folder)),
+        [["own"], ["note"]]
+    );
+}
+
+#[test]
+fn a_deleted_worktree_that_was_seen_once_still_leads_to_its_project() {
+    let (sandbox, app) = in_repository();
+    sandbox.git(&app, &["worktree", "add", "../feature"]);
+    let feature = app.with_file_name("feature");
+    sandbox.run(&feature, &["list"]);
+    Chat::new(&sandbox, &feature.join("src")).prompt("Never push straight to main.").reply("OK.");
+    sandbox.git(&app, &["worktree", "remove", "../feature"]);
+    sandbox.run(&app, &["import"]);
+    assert_eq!(known(&sandbox, &app), ["Never push straight to main"]);
 }

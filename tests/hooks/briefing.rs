@@ -114,6 +114,13 @@ fn what_an_agents_own_instruction_file_says_is_left_out() {
     let briefing = sandbox.run(&app, &["brief", "--agent", "codex"]);
     assert_holds!(briefing, "push");
     assert_lacks!(briefing, "pnpm");
+    // Claude Code reads no AGENTS.md once there is a CLAUDE.md anywhere on the way.
+    sandbox.write(app.join("src/AGENTS.md"), "Releases are cut on Tuesdays.");
+    assert_holds!(
+        sandbox.run(&app.join("src"), &["brief", "--agent", "claude"]),
+        "pnpm",
+        "Tuesdays"
+    );
 }
 
 #[test]

@@ -199,3 +199,34 @@ fn hooks_can_be_silenced_for_scripts() {
     );
     assert_lacks!(sandbox.run(&app, &["list"]), "push");
 }
+
+#[test]
+fn a_password_is_redacted_where_it_is_repeated_or_answers_a_question() {
+    let (sandbox, app) = in_repository();
+    let chat = Chat::new(&sandbox, &app);
+    chat.prompt("the password is hunter2Blue! and the user is postgres").stop();
+    chat.reply(
+        "Got it, I will log in as postgres with `hunter2Blue!` now. What is the vault's password?",
+    )
+    .stop();
+    chat.prompt("Tr0ub4dor&3xyz")
+        .tool("Bash", json!({"command": "./login Tr0ub4dor&3xyz"}), "ok", false)
+        .stop();
+    assert_holds!(sandbox.run(&app, &["search", "vault"]), "log in as postgres with `[redacted]");
+    for secret in ["hunter2", "Tr0ub4dor"] {
+        assert_eq!(files_holding(&sandbox.data(), secret).len(), 0, "{secret}");
+    }
+}
+
+#[test]
+fn a_backlog_that_outlasts_a_hook_costs_no_session_its_briefing_and_all_arrives() {
+    let (sandbox, app) = in_repository();
+    sandbox.run(&app, &["add", "We use pnpm.", "--pin"]);
+    let chat = Chat::new(&sandbox, &app);
+    for number in 0..600 {
+        chat.prompt(&format!("Never deploy service{number} on Fridays.")).reply("OK.");
+    }
+    chat.prompt(&"a=b token ".repeat(300_000)).stop();
+    assert_holds!(Chat::new(&sandbox, &app).start("startup"), "We use pnpm.");
+    assert_eq!(sandbox.facts(&app).len(), 601);
+}

@@ -1,5 +1,6 @@
 mod chat;
 mod sandbox;
+mod terminal;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use serde_json::Value;
 
 pub use chat::Chat;
 pub use sandbox::{Sandbox, start, succeed};
+pub use terminal::Terminal;
 
 /// A new sandbox, and a repository in it.
 pub fn in_repository() -> (Sandbox, PathBuf) {

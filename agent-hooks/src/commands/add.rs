@@ -35,21 +35,29 @@ pub fn run(home: &Home, Arguments { text, why, kind, scope, pin, json }: Argumen
         Ok(if json { serde_json::to_string(&saved.fact)? } else { saved.fact.id.clone() })
     };
     let (store, project) = home.here()?;
-    let save = |notes: &[Note]| store.save(&project, notes, &Source::by_hand());
     if project.is_paused() {
         hint!("This project is paused: no agent is told until `crosslore resume`.");
     }
     if text == "-" {
         return Lines::answer(if json { "null" } else { "" }, |lines| {
             let notes: Vec<_> = lines.iter().map(|line| note(line)).collect();
-            let mut saved = save(&notes.iter().flatten().cloned().collect::<Vec<_>>())?.into_iter();
+            let mut saved = store
+                .load(&project, &notes.iter().flatten().cloned().collect::<Vec<_>>())?
+                .into_iter();
             let mut next = || result(&saved.next().expect("each valid note was saved"));
             Ok(notes.into_iter().map(|note| note.and_then(|_| next())).collect())
         });
     }
-    for saved in save(&[note(&text)?])? {
+    for saved in store.save(&project, &[note(&text)?], &Source::by_hand())? {
         if !saved.is_new {
             hint!("That was known already.");
+        }
+        for loser in store.succession(&saved.fact)?.0.iter().filter(|_| saved.is_new) {
+            hint!(
+                "It retires {0} (undo: crosslore retire --undo {0}): {1}",
+                loser.id,
+                loser.sentence()
+            );
         }
         say!("{}", result(&saved)?);
     }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use crosslore_memory::BriefingRequest;
+use crosslore_memory::{BriefingRequest, Project};
 use serde_json::json;
 
 use crate::config::{self, Config};
@@ -21,16 +21,8 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let dialect = arguments.agent.as_deref().map(Dialect::of).transpose()?;
     let (store, project) = super::caught_up(home)?;
     let config = Config::load(home);
-    let request = BriefingRequest {
-        tokens: config.number(&config::BRIEFING_TOKENS),
-        instructions: &instructions::text(
-            &project.place,
-            dialect.map_or(instructions::OF_ANY_AGENT, |dialect| dialect.instructions),
-        ),
-        continues: None,
-        drops_repeats: false,
-    };
-    let briefing = store.briefing(&project, &request)?;
+    let briefing =
+        with_request(home, &project, dialect, |request| store.briefing(&project, request))?;
     config.faults.iter().for_each(|fault| hint!("warning: {fault}"));
     if !config.is_on(&config::INJECT) {
         hint!("Agents are not told this, because `inject` is off.");
@@ -51,4 +43,20 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         more => hint!("Nothing to brief. {} can be searched.", plural(more, "fact")),
     }
     Ok(())
+}
+
+/// Gives `answer` the request that a new session of an agent, or of any, would make.
+pub fn with_request<T>(
+    home: &Home,
+    project: &Project,
+    dialect: Option<&Dialect>,
+    answer: impl FnOnce(&BriefingRequest) -> T,
+) -> T {
+    let files = dialect.map_or(instructions::OF_ANY_AGENT, |dialect| dialect.instructions);
+    answer(&BriefingRequest {
+        tokens: Config::load(home).number(&config::BRIEFING_TOKENS),
+        instructions: &instructions::text(&project.place, files),
+        continues: None,
+        drops_repeats: false,
+    })
 }

@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::home::Home;
+use crate::place;
+use crate::reading::Reader;
 use crate::terminal::{Reported, describe, hint, plural, say, say_json};
-use crate::{place, reading};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -143,7 +144,10 @@ impl Import {
             self.bar.inc(found.transcript.size());
             return Ok(());
         }
-        let reading = reading::read(&self.store, &project, &found.transcript, None, |so_far| {
+        let (store, transcript) = (&self.store, &found.transcript);
+        let reader =
+            Reader { store, project: &project, transcript, final_reply: None, has_stopped: false };
+        let reading = reader.read(|so_far| {
             self.bar.set_position(start + so_far.bytes);
             true
         })?;

@@ -38,6 +38,15 @@ pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
     let outcome = carry_out(&chosen, plan, arguments.dry_run, "installed", "already installed")?;
     if !arguments.dry_run && outcome.failed < chosen.len() {
         home.mark_installed()?;
+        let others =
+            agents().iter().filter(|other| chosen.iter().all(|agent| agent.name != other.name));
+        for problem in others
+            .map(|other| other.inspect(&machine, &target))
+            .filter(|wiring| wiring.installed)
+            .flat_map(|wiring| wiring.problems)
+        {
+            hint!("Also: {}. To fix it, {}.", problem.what, problem.fix);
+        }
         offer_import(home, &outcome.changed, &machine)?;
     }
     ensure!(outcome.failed == 0, Reported);

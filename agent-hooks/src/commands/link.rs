@@ -25,7 +25,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let here = &before.place;
     let after = match arguments.project.as_deref() {
         // The project of a repository that has moved goes by the path that it left.
-        Some(path) if !Path::new(path).exists() && store.knows_repository(Path::new(path))? => {
+        Some(path) if !Path::new(path).exists() && store.seen_at(Path::new(path))?.is_some() => {
             store.link_by_name(here, path)?
         }
         Some(path) if path.starts_with('.') || Path::new(path).is_absolute() => {

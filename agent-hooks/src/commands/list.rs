@@ -53,6 +53,7 @@ pub fn run(home: &Home, Arguments { status, limit, offset, json }: Arguments) ->
 pub fn marks(fact: &Fact) -> String {
     let marks = [
         (fact.status != Status::Active).then_some(fact.status.as_str()),
+        fact.stale.then_some("stale"),
         fact.pinned.then_some("pinned"),
         (fact.scope != Scope::Project).then_some(fact.scope.as_str()),
         (fact.trust != Trust::Stated).then_some(fact.trust.as_str()),

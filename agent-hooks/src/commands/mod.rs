@@ -10,8 +10,10 @@ mod import;
 mod install;
 mod link;
 mod list;
+mod mcp;
 mod pause;
 mod retire;
+mod review;
 mod search;
 mod show;
 mod status;
@@ -63,6 +65,8 @@ enum Command {
     Search(search::Arguments),
     /// Show a fact with its source and versions, or a turn
     Show(show::Arguments),
+    /// Go through conflicts, and quarantined, stale and candidate facts
+    Review(review::Arguments),
     /// Save a fact as it is
     Add(add::Arguments),
     /// Change a fact
@@ -109,6 +113,7 @@ impl Cli {
             Command::List(arguments) => list::run(&home, arguments),
             Command::Search(arguments) => search::run(&home, arguments),
             Command::Show(arguments) => show::run(&home, arguments),
+            Command::Review(arguments) => review::run(&home, arguments),
             Command::Add(arguments) => add::run(&home, arguments),
             Command::Update(arguments) => update::run(&home, arguments),
             Command::Retire(arguments) => retire::run(&home, arguments),
@@ -127,7 +132,7 @@ impl Cli {
                 say!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(())
             }
-            Command::Mcp => crosslore_server::serve_stdio(move || home.here()),
+            Command::Mcp => mcp::run(home),
             Command::Hook { agent } => {
                 hook::run(&home, &agent);
                 Ok(())

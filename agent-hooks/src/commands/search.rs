@@ -77,7 +77,9 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     for hit in &hits {
         say!("{}", line(hit, arguments.everywhere));
     }
-    if hits.is_empty() {
+    if let Some(Err(unknown)) = agent.filter(|_| hits.is_empty()).map(crosslore_installer::agent) {
+        hint!("Nothing found: {unknown}");
+    } else if hits.is_empty() {
         hint!(
             "Nothing found.{}",
             if arguments.everywhere {
@@ -91,12 +93,15 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 }
 
 fn line(hit: &Hit, with_project: bool) -> String {
+    let outdated = |is_outdated| {
+        if is_outdated { format!("  {}", style("[outdated]").dim()) } else { String::new() }
+    };
     let (id, what, agent, at, marks) = match &hit.found {
         Found::Fact { fact, at } => {
             (&fact.id, "fact", fact.agent.as_deref().unwrap_or("by hand"), *at, marks(fact))
         }
         Found::Turn(turn) => {
-            (&turn.id, turn.role.as_str(), turn.agent.as_str(), turn.at, String::new())
+            (&turn.id, turn.role.as_str(), turn.agent.as_str(), turn.at, outdated(turn.outdated))
         }
     };
     let project = hit

@@ -1,9 +1,12 @@
 use anyhow::Result;
 use console::style;
-use crosslore_memory::{Fact, NotFound, Turn};
+use crosslore_memory::{Explanation, Fact, NotFound, Project, Status, Store, Turn};
+use jiff::Timestamp;
+use serde::Serialize;
 
+use super::brief::with_request;
 use crate::home::Home;
-use crate::terminal::{local_time, say, say_json};
+use crate::terminal::{local_day, local_time, plural, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,15 +16,24 @@ pub struct Arguments {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Story {
+    #[serde(flatten)]
+    fact: Fact,
+    #[serde(flatten)]
+    explanation: Explanation,
+    versions: Vec<Fact>,
+    replaces: Vec<Fact>,
+    replaced_by: Option<Fact>,
+}
+
 pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
     let (store, project) = home.here()?;
     match store.fact_anywhere(&project, &id) {
-        Ok(fact) if json => {
-            let mut object = serde_json::to_value(&fact)?;
-            object["versions"] = serde_json::to_value(store.versions(&fact)?)?;
-            say_json(&object)
+        Ok(fact) => {
+            let story = story(home, &store, &project, fact)?;
+            if json { say_json(&story) } else { show_fact(&story) }
         }
-        Ok(fact) => show_fact(&fact, &store.versions(&fact)?),
         Err(error) if error.is::<NotFound>() => {
             let turn = store.turn(&id)?.ok_or(error)?;
             if json { say_json(&turn) } else { show_turn(&turn) }
@@ -30,7 +42,16 @@ pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
     }
 }
 
-fn show_fact(fact: &Fact, versions: &[Fact]) -> Result<()> {
+fn story(home: &Home, store: &Store, project: &Project, fact: Fact) -> Result<Story> {
+    let explanation =
+        with_request(home, project, None, |request| store.explain(project, &fact, request))?;
+    let (replaces, replaced_by) = store.succession(&fact)?;
+    Ok(Story { versions: store.versions(&fact)?, fact, explanation, replaces, replaced_by })
+}
+
+fn show_fact(Story { fact, explanation, versions, replaces, replaced_by }: &Story) -> Result<()> {
+    let list = |items: &[String]| Some(items.join(", ")).filter(|list| !list.is_empty());
+    let named = |fact: &Fact| format!("{}  {}", fact.id, fact.sentence());
     say!("{}\n", style(&fact.text).bold());
     field("why", fact.why.as_deref())?;
     field("id", Some(&fact.id))?;
@@ -40,15 +61,46 @@ fn show_fact(fact: &Fact, versions: &[Fact]) -> Result<()> {
         "status",
         Some(&format!("{}{}", fact.status, if fact.pinned { ", pinned" } else { "" })),
     )?;
+    field(
+        "briefed",
+        Some(&format!(
+            "{}; {}",
+            if explanation.briefed { "yes" } else { "no" },
+            explanation.reason
+        )),
+    )?;
+    field(
+        "stale",
+        list(&fact.missing)
+            .map(|missing| format!("this checkout no longer has {missing}"))
+            .as_deref(),
+    )?;
+    field(
+        "conflicts",
+        list(&explanation.conflicts).map(|ids| format!("{ids}; see `crosslore review`")).as_deref(),
+    )?;
+    replaces.iter().try_for_each(|loser| field("replaces", Some(&named(loser))))?;
+    field("replaced by", replaced_by.as_ref().map(named).as_deref())?;
     field("trust", Some(fact.trust.as_str()))?;
-    field("source", Some(&source(fact.agent.as_deref(), fact.session.as_deref())))?;
+    field("source", Some(&source(fact)))?;
     field("quote", fact.quote.as_deref())?;
-    field("paths", Some(fact.paths.join(", ")).filter(|paths| !paths.is_empty()).as_deref())?;
+    field("paths", list(&fact.paths).as_deref())?;
     field("created", Some(&local_time(fact.created_at)))?;
+    let (repeats, uses) = fact.repeats_and_uses();
+    let strength = format!(
+        "said again {}, found by a search on {}",
+        plural(repeats as usize, "time"),
+        plural(uses as usize, "day")
+    );
+    field("strength", (repeats + uses > 0).then_some(&strength))?;
+    let expiry =
+        fact.expires_at.filter(|&at| at > Timestamp::now() && fact.status != Status::Retired);
+    field("expires", expiry.map(|at| format!("{}, unless it is used", local_day(at))).as_deref())?;
     if versions.len() > 1 {
         say!("\nVersions");
         for version in versions {
-            say!("  {}  {}", style(local_time(version.updated_at)).dim(), version.sentence());
+            let label = format!("{}  {:<8}", local_time(version.updated_at), version.trust);
+            say!("  {}  {}", style(label).dim(), version.sentence());
         }
     }
     Ok(())
@@ -59,12 +111,12 @@ fn show_turn(turn: &Turn) -> Result<()> {
     field("failed", turn.error.as_deref())?;
     field("id", Some(&turn.id))?;
     field("role", Some(turn.role.as_str()))?;
-    field("source", Some(&source(Some(&turn.agent), Some(&turn.session))))?;
+    field("source", Some(&format!("{}, session {}", turn.agent, turn.session)))?;
     field("at", Some(&local_time(turn.at)))
 }
 
-fn source(agent: Option<&str>, session: Option<&str>) -> String {
-    match (agent, session) {
+pub fn source(fact: &Fact) -> String {
+    match (&fact.agent, &fact.session) {
         (None, _) => "saved by hand".into(),
         (Some(agent), None) => agent.into(),
         (Some(agent), Some(session)) => format!("{agent}, session {session}"),

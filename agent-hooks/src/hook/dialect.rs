@@ -5,10 +5,12 @@ use serde_json::{Map, Value, json};
 
 pub struct Dialect {
     pub agent: &'static str,
+    /// What its MCP client calls itself.
+    client: &'static str,
     output: Output,
     /// A variable that names the launch folder, where `cwd` follows the model's `cd`.
     pub folder_variable: Option<&'static str>,
-    /// The instruction files that it loads: the first that exists of each list.
+    /// The instruction files that it loads: those of the first list of which any exists.
     pub instructions: &'static [&'static [&'static str]],
     /// It keeps one copy of a briefing that it is given twice.
     pub drops_repeats: bool,
@@ -29,27 +31,30 @@ enum Output {
 const DIALECTS: &[Dialect] = &[
     Dialect {
         agent: "claude",
+        client: "claude-code",
         output: Output::Hook,
         folder_variable: Some("CLAUDE_PROJECT_DIR"),
-        instructions: &[&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"], &["CLAUDE.local.md"]],
+        instructions: &[&["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], &["AGENTS.md"]],
         drops_repeats: true,
         has_database: false,
         own_folder: None,
     },
     Dialect {
         agent: "codex",
+        client: "codex-mcp-client",
         output: Output::Hook,
         folder_variable: None,
-        instructions: &[&["AGENTS.override.md", "AGENTS.md"]],
+        instructions: &[&["AGENTS.override.md"], &["AGENTS.md"]],
         drops_repeats: false,
         has_database: false,
         own_folder: Some("memories"),
     },
     Dialect {
         agent: "opencode",
+        client: "opencode",
         output: Output::Bridge,
         folder_variable: None,
-        instructions: &[&["AGENTS.md", "CLAUDE.md"]],
+        instructions: &[&["AGENTS.md"], &["CLAUDE.md"]],
         drops_repeats: false,
         has_database: true,
         own_folder: None,
@@ -65,17 +70,22 @@ impl Dialect {
             .with_context(|| format!("{name} has no hooks"))
     }
 
-    /// `briefing` is for the model and `notice` for the person. With neither, nothing is printed.
-    pub fn output(&self, briefing: Option<&str>, notice: Option<&str>) -> Option<Value> {
+    pub fn of_client(name: &str) -> Option<&'static Self> {
+        DIALECTS.iter().find(|dialect| name == dialect.client || name == dialect.agent)
+    }
+
+    /// `context`, an event's name and a text, is for the model, and `notice` for the person. With neither, nothing is printed.
+    pub fn output(&self, context: Option<(&str, &str)>, notice: Option<&str>) -> Option<Value> {
+        let notice = notice.map(Value::from);
         let fields = match self.output {
             Output::Hook => {
-                let context = briefing.map(
-                    |text| json!({"hookEventName": "SessionStart", "additionalContext": text}),
+                let context = context.map(
+                    |(event, text)| json!({"hookEventName": event, "additionalContext": text}),
                 );
-                [("hookSpecificOutput", context), ("systemMessage", notice.map(Value::from))]
+                [("hookSpecificOutput", context), ("systemMessage", notice)]
             }
             Output::Bridge => {
-                [("context", briefing.map(Value::from)), ("notice", notice.map(Value::from))]
+                [("context", context.map(|(_, text)| text.into())), ("notice", notice)]
             }
         };
         let output: Map<_, _> =

@@ -1,25 +1,28 @@
 //! What agents call. A hook exits 0 within a second whatever happens, and logs why for `doctor`.
 
+mod call;
 mod dialect;
-mod moments;
 mod notice;
 mod payload;
+mod prompt;
+mod start;
+mod stop;
+mod voice;
 
-use std::io::Write;
 use std::time::Duration;
-use std::{env, io, panic, process, thread};
+use std::{env, io};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use serde_json::json;
 
 pub use dialect::Dialect;
 pub use payload::PROBE_EVENT;
 
 use crate::home::Home;
 use crate::state::State;
-use moments::Hook;
-use payload::Payload;
-
-const DEADLINE: Duration = Duration::from_millis(900);
+use crate::terminal::describe;
+use call::Call;
+use payload::{Moment, Payload};
 
 /// Whether this process was meant as a hook, though its arguments do not parse.
 pub fn is_named_in_arguments() -> bool {
@@ -38,7 +41,7 @@ pub fn is_turned_off() -> bool {
 
 pub fn run(home: &Home, agent: &str) {
     let state = State::of(home);
-    give_up_in_time(&state, agent);
+    voice::give_up_in_time(&state, agent);
     if let Err(error) = answer(home, &state, agent) {
         state.note_failure(agent, false, &error);
     }
@@ -50,32 +53,29 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
     if is_turned_off() {
         return Ok(());
     }
-    let hook = Hook::new(home, state, Dialect::of(agent)?, payload?);
-    hook.run(|output| {
-        let _ = writeln!(io::stdout(), "{output}");
-    })
-}
-
-/// Ends the process with success after a panic or at the deadline. Nothing is lost: a transaction
-/// that is cut short takes its cursor with it, and the session stays pending.
-fn give_up_in_time(state: &State, agent: &str) {
-    let give_up = {
-        let (state, agent) = (state.clone(), agent.to_owned());
-        move |reason: String| -> ! {
-            state.note_failure(&agent, false, &anyhow!(reason));
-            process::exit(0)
+    let (dialect, payload) = (Dialect::of(agent)?, payload?);
+    let moment = payload.moment;
+    if moment == Moment::Other || (moment == Moment::Prompt && payload.is_from_subagent) {
+        return Ok(());
+    }
+    let call = Call::new(home, state, dialect, payload)?;
+    if call.is_agents_own_session() {
+        return Ok(());
+    }
+    if let Some(transcript) = &call.transcript {
+        state.mark_pending(transcript, &call.place, moment == Moment::Prompt);
+    }
+    match (moment, &call.transcript) {
+        (Moment::Start, _) => start::run(&call)?,
+        (Moment::Prompt, _) => prompt::run(&call)?,
+        (Moment::Stop | Moment::End, Some(transcript)) => stop::run(&call, transcript),
+        (Moment::Probe, _) => {
+            let error = call.open(Duration::from_millis(200)).err();
+            voice::print(Some(
+                json!({"home": home.folder(), "error": error.as_ref().map(describe)}),
+            ));
         }
-    };
-    let on_panic = give_up.clone();
-    // The place alone, since a panic's message can quote the user's text.
-    panic::set_hook(Box::new(move |panic| {
-        on_panic(format!(
-            "a hook met a bug at {}; please report it",
-            panic.location().map_or("?".into(), ToString::to_string)
-        ))
-    }));
-    let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
-        thread::sleep(DEADLINE);
-        give_up("a hook ran out of time; what it left is read later".into())
-    });
+        _ => {}
+    }
+    Ok(())
 }

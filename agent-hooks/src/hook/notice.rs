@@ -2,6 +2,7 @@
 
 use crosslore_memory::{Fact, Status};
 
+use crate::reading::Reading;
 use crate::state::Health;
 use crate::terminal::plural;
 
@@ -20,21 +21,41 @@ pub fn briefed(facts: usize) -> Option<String> {
 }
 
 /// Candidates go unmentioned, since no agent is told of them.
-pub fn saved(facts: &[Fact]) -> Option<String> {
-    let active: Vec<_> = facts.iter().filter(|fact| fact.status == Status::Active).collect();
-    let ids: Vec<_> = active.iter().map(|fact| fact.id.as_str()).collect();
-    Some(match active[..] {
+pub fn news(reading: &Reading) -> Option<String> {
+    let with_status =
+        |status| reading.facts.iter().filter(|fact| fact.status == status).collect::<Vec<_>>();
+    let (saved, replaced): (_, Vec<_>) =
+        (with_status(Status::Active), reading.replaced.iter().collect());
+    let parts = [
+        mention("saved", &saved, "forget"),
+        mention("retired", &replaced, "retire --undo"),
+        Some(with_status(Status::Quarantined).len()).filter(|&count| count > 0).map(|count| {
+            format!(
+                "quarantined {} that came from a file, page or tool (see: crosslore review)",
+                plural(count, "save")
+            )
+        }),
+    ];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join("; ")).filter(|news| !news.is_empty())
+}
+
+fn mention(verb: &str, facts: &[&Fact], undo: &str) -> Option<String> {
+    let ids: Vec<_> = facts.iter().map(|fact| fact.id.as_str()).collect();
+    Some(match facts {
         [] => return None,
         [fact] => {
             let words = fact.text.split_whitespace().collect::<Vec<_>>().join(" ");
             let quoted: String = words.chars().take(MAX_QUOTED_CHARS).collect();
             let cut = if quoted.len() < words.len() { "…" } else { "" };
-            format!("saved \"{quoted}{cut}\" (undo: crosslore forget {})", fact.id)
+            format!("{verb} \"{quoted}{cut}\" (undo: crosslore {undo} {})", fact.id)
         }
         _ if ids.len() <= MAX_IDS => {
-            format!("saved {} facts (undo: crosslore forget {})", ids.len(), ids.join(" "))
+            format!("{verb} {} facts (undo: crosslore {undo} {})", ids.len(), ids.join(" "))
         }
-        _ => format!("saved {} facts (see: crosslore list; undo: crosslore forget ID)", ids.len()),
+        _ => format!(
+            "{verb} {} facts (see: crosslore list --status all; undo: crosslore {undo} ID)",
+            ids.len()
+        ),
     })
 }
 

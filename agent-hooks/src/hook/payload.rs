@@ -29,6 +29,7 @@ pub struct Payload {
     pub cwd: Option<PathBuf>,
     /// Why the session starts: `startup`, `resume`, `fork`, `clear` or `compact`.
     pub source: Option<String>,
+    pub prompt: Option<String>,
     pub final_reply: Option<String>,
     pub is_from_subagent: bool,
 }
@@ -67,6 +68,7 @@ impl Payload {
             transcript: text("transcript_path").map(PathBuf::from),
             cwd: text("cwd").map(PathBuf::from),
             source: text("source"),
+            prompt: text("prompt"),
             final_reply: text("last_assistant_message"),
             is_from_subagent: text("agent_id").is_some(),
         })

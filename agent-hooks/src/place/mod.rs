@@ -26,22 +26,18 @@ pub fn of(folder: &Path) -> Place {
 /// The place where an old session ran. If its folder is gone, the remote that the transcript
 /// recorded and the repositories that the store has seen are asked before the folders above it.
 pub fn of_past_session(folder: &Path, remote: Option<&str>, store: &Store) -> Result<Place> {
-    let place = of(folder);
+    let place = Place { branch: None, ..of(folder) };
     let origin = remote.and_then(|url| origin::normalise(url, folder));
     if folder.exists() {
         // The remote may have been renamed since, so what is there now counts for more.
-        return Ok(if place.born.is_none() && place.origin.is_none() {
-            Place { origin, ..place }
-        } else {
-            place
-        });
+        return Ok(if !place.is_repository { Place { origin, ..place } } else { place });
     }
     let folder = place.folder();
     if origin.is_some() && origin != place.origin {
         return Ok(Place { origin, ..Place::plain(&folder) });
     }
     for top in folder.ancestors().take_while(|top| !top.exists()) {
-        if store.knows_repository(top)? {
+        if store.seen_at(top)? == Some(true) {
             return Ok(Place { subfolder: folder.strip_prefix(top)?.into(), ..Place::plain(top) });
         }
     }
@@ -65,6 +61,9 @@ fn in_checkout(top: &Path, folder: &Path) -> Option<Place> {
         checkout: top.into(),
         subfolder: folder.strip_prefix(top).ok()?.into(),
         root: root.into(),
+        is_repository: true,
+        branch: first_line(&own.join("HEAD"))
+            .and_then(|head| Some(head.strip_prefix("ref: refs/heads/")?.into())),
         origin: origin::url_in(&String::from_utf8_lossy(&config))
             .and_then(|url| origin::normalise(&url, root)),
         born: common

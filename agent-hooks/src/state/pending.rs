@@ -23,7 +23,7 @@ pub struct Pending {
     pub transcript: Transcript,
     /// As it was, since a worktree may be gone by the time that its session is read.
     pub place: Place,
-    is_busy: bool,
+    pub is_busy: bool,
     at: Timestamp,
     /// Once it is read to the end, it need not be watched.
     #[serde(skip)]

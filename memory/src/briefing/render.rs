@@ -12,8 +12,8 @@ const COUNT_BYTES: usize = 60;
 /// Withdrawn ids that a resumed session is told, which keeps that text under the agents' caps too.
 const MAX_WITHDRAWN: usize = 60;
 
-pub(super) fn briefing(facts: &[Fact], more: usize) -> String {
-    if facts.is_empty() {
+pub(super) fn briefing(entries: &[Entry], more: usize) -> String {
+    if entries.is_empty() {
         return String::new();
     }
     let count = match more {
@@ -21,11 +21,11 @@ pub(super) fn briefing(facts: &[Fact], more: usize) -> String {
         1 => "1 more fact can be found with memory_search.".into(),
         _ => format!("{more} more facts can be found with memory_search."),
     };
-    format!("{OPEN}{PREFACE}{}\n{count} {ADVICE}{CLOSE}", groups(facts))
+    format!("{OPEN}{PREFACE}{}\n{count} {ADVICE}{CLOSE}", groups(entries))
 }
 
 /// For a session that has an earlier briefing in its context.
-pub(super) fn changes(news: &[Fact], withdrawn: &[String]) -> String {
+pub(super) fn changes(news: &[Entry], withdrawn: &[String]) -> String {
     if news.is_empty() && withdrawn.is_empty() {
         return String::new();
     }
@@ -37,16 +37,14 @@ pub(super) fn changes(news: &[Fact], withdrawn: &[String]) -> String {
     format!("<crosslore-changes>\n{preface}\n{}{withdrawn}</crosslore-changes>", groups(news))
 }
 
-/// By kind, and by rank within each.
-fn groups(facts: &[Fact]) -> String {
-    let mut facts: Vec<_> = facts.iter().collect();
-    facts.sort_by_key(|fact| fact.kind);
-    let groups = facts.chunk_by(|a, b| a.kind == b.kind);
-    groups
-        .map(|group| {
-            heading(group[0].kind).to_owned()
-                + &group.iter().map(|fact| line(fact)).collect::<String>()
-        })
+/// By kind, and in the order given within each.
+fn groups(entries: &[Entry]) -> String {
+    let mut entries: Vec<_> = entries.iter().collect();
+    entries.sort_by_key(|entry| entry.kind);
+    let lines = |group: &[&Entry]| group.iter().map(|entry| entry.line()).collect::<String>();
+    entries
+        .chunk_by(|a, b| a.kind == b.kind)
+        .map(|group| heading(group[0].kind).to_owned() + &lines(group))
         .collect()
 }
 
@@ -61,9 +59,38 @@ fn heading(kind: Kind) -> &'static str {
     }
 }
 
-fn line(fact: &Fact) -> String {
-    let label = if fact.trust == Trust::Agent { " (saved by an agent)" } else { "" };
-    format!("- [{}] {}{label}\n", fact.id, defuse(&fact.sentence()))
+/// A fact in a briefing.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub fact: Fact,
+    /// The heading that it stands under.
+    kind: Kind,
+    /// The id of a newer fact that may contradict it.
+    newer: Option<String>,
+}
+
+impl Entry {
+    pub fn new(fact: Fact) -> Self {
+        Self { kind: fact.kind, fact, newer: None }
+    }
+
+    pub fn after(fact: Fact, newer: &Fact) -> Self {
+        Self { fact, kind: newer.kind, newer: Some(newer.id.clone()) }
+    }
+
+    fn line(&self) -> String {
+        let fact = &self.fact;
+        let labels = [
+            (fact.trust == Trust::Agent).then(|| "saved by an agent".into()),
+            (fact.trust == Trust::Observed).then(|| "observed".into()),
+            fact.stale
+                .then(|| format!("stale: this checkout no longer has {}", fact.missing.join(", "))),
+            self.newer.as_ref().map(|id| format!("may conflict with the newer [{id}]")),
+        ];
+        let labels: String =
+            labels.into_iter().flatten().map(|label: String| format!(" ({label})")).collect();
+        format!("- [{}] {}\n", fact.id, defuse(&(fact.sentence() + &labels)))
+    }
 }
 
 /// Breaks any tag that could end our block, or the one that an agent wraps it in.
@@ -102,17 +129,18 @@ impl Room {
         }
     }
 
-    /// Makes room for `fact`, if there is any.
-    pub fn take(&mut self, fact: &Fact) -> bool {
-        let heading = if self.kinds.contains(&fact.kind) { "" } else { heading(fact.kind) };
-        let text = line(fact) + heading;
+    /// Makes room for all of `entries`, which share a heading, if there is any.
+    pub fn take(&mut self, entries: &[Entry]) -> bool {
+        let Some(kind) = entries.first().map(|entry| entry.kind) else { return true };
+        let heading = if self.kinds.contains(&kind) { "" } else { heading(kind) };
+        let text = entries.iter().map(Entry::line).collect::<String>() + heading;
         // A token is about four bytes of ASCII, or three of other scripts.
         let cost: usize = text.bytes().map(|byte| if byte.is_ascii() { 3 } else { 4 }).sum();
         let fits = cost <= self.cost && text.len() <= self.bytes;
         if fits {
             self.cost -= cost;
             self.bytes -= text.len();
-            self.kinds.push(fact.kind);
+            self.kinds.push(kind);
         }
         fits
     }

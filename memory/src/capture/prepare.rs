@@ -40,7 +40,7 @@ pub(super) struct NewTurn {
 
 /// A draft, and the bytes of its turn that say it.
 #[derive(Clone)]
-pub(super) struct Sighting {
+pub(crate) struct Sighting {
     pub draft: Draft,
     pub range: Range<usize>,
     pub trust: Trust,

@@ -1,14 +1,15 @@
 //! Changes facts by adding events to the log.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::save::{checked_reason, checked_text};
-use super::{Fact, Source};
-use crate::extract::paths_in;
+use super::{Arrival, Fact, Source};
 use crate::id::new_fact_id;
 use crate::log::{self, Action, Body, Event, Standing};
-use crate::{Kind, Project, Status, Store};
+use crate::store::timestamp;
+use crate::text::gist;
+use crate::{Kind, Project, Status, Store, Trust};
 
 /// What to change about a fact. What is left out stays.
 #[derive(Clone, Debug, Default)]
@@ -20,8 +21,28 @@ pub struct Change {
     pub pinned: Option<bool>,
 }
 
+/// Where a version goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Home<'a> {
+    /// To a new fact in this space.
+    New(i64),
+    Known(&'a Fact),
+}
+
+impl Home<'_> {
+    pub fn space(self) -> i64 {
+        match self {
+            Self::New(space) => space,
+            Self::Known(fact) => fact.filing.space,
+        }
+    }
+}
+
 impl Store {
     /// Writes a new, active version of `fact`, under the same id. It also undoes a retirement.
+    ///
+    /// An agent cannot change a more trusted fact. What it gets back is then a new one, which
+    /// replaces `fact` once the person's words are found behind it.
     pub fn update(
         &self,
         project: &Project,
@@ -29,33 +50,62 @@ impl Store {
         change: &Change,
         source: &Source,
     ) -> Result<Fact> {
-        let text = change.text.as_deref().map(checked_text).transpose()?;
-        let why = checked_reason(change.why.as_deref())?;
-        self.write(|| {
-            let group = self.group(project, fact)?;
-            let mut body = Body { status: Status::Active, ..group[0].body() };
-            if let Some(text) = text.as_ref().filter(|&text| *text != body.text) {
-                let (agent, session) = (source.agent.clone(), source.session.clone());
-                let paths = paths_in(text);
-                body = Body {
-                    text: text.clone(),
-                    paths,
-                    quote: None,
-                    trust: source.trust,
-                    agent,
-                    session,
-                    ..body
-                };
+        self.write(|| self.apply(project, fact, change, source))
+    }
+
+    pub(super) fn apply(
+        &self,
+        project: &Project,
+        fact: &Fact,
+        change: &Change,
+        source: &Source,
+    ) -> Result<Fact> {
+        let group = self.group(project, fact)?;
+        let (fact, old) = (&group[0], group[0].body());
+        let mut body = match change.text.as_deref().map(checked_text).transpose()? {
+            Some(text) if text != old.text => {
+                Body { why: old.why.clone(), ..source.body(&text, old.kind, &project.place) }
             }
-            if change.why.is_some() {
-                body.why = why.clone();
-            }
-            body.trust = body.trust.max(source.trust);
-            body.kind = change.kind.unwrap_or(body.kind);
-            body.pinned = change.pinned.unwrap_or(body.pinned);
-            group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
-            self.revise(&group[0], &body, self.now())
-        })
+            _ => Body { status: Status::Active, trust: old.trust.max(source.trust), ..old.clone() },
+        };
+        if change.why.is_some() {
+            body.why = checked_reason(change.why.as_deref())?;
+        }
+        body.kind = change.kind.unwrap_or(old.kind);
+        if source.trust < Trust::Stated {
+            return self.propose(project, fact, body, source);
+        }
+        body.pinned = change.pinned.unwrap_or(old.pinned);
+        let arrival = Arrival { home: Home::Known(fact), body, at: self.now(), turn: None };
+        group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
+        if fact.status == Status::Active && arrival.body.text == old.text {
+            return self.revise(fact, &arrival.body, arrival.at);
+        }
+        // To undo a retirement is to want both facts, not to retire the other.
+        let bearing = if fact.status == Status::Retired {
+            Default::default()
+        } else {
+            self.bearing(project, &arrival)?
+        };
+        self.admit(project, arrival, bearing)
+    }
+
+    fn propose(&self, project: &Project, fact: &Fact, body: Body, source: &Source) -> Result<Fact> {
+        self.refuse_if_forgotten(project, &body.text)?;
+        ensure!(
+            fact.is_live() || fact.is_expired(),
+            "fact {} is {}; only the user can bring it back, with `crosslore retire --undo {0}`",
+            fact.id,
+            fact.status
+        );
+        if fact.trust <= source.trust {
+            return self.hold(project, Home::Known(fact), body, source, None);
+        }
+        if gist(&body.text) == fact.filing.gist && (body.why.is_none() || body.why == fact.why) {
+            return Ok(fact.clone());
+        }
+        let body = Body { why: body.why, ..source.body(&body.text, body.kind, &project.place) };
+        self.hold(project, Home::New(fact.filing.space), body, source, Some(fact))
     }
 
     /// Takes `fact` out of the briefing and of search. [`Self::update`] brings it back.
@@ -63,17 +113,32 @@ impl Store {
         self.write(|| self.group(project, fact)?.iter().try_for_each(|fact| self.retract(fact)))
     }
 
-    /// `at` is when the fact was said, which for an import is long ago.
-    pub(crate) fn create(&self, space: i64, body: &Body, at: Timestamp) -> Result<Fact> {
-        let id = new_fact_id()?;
-        self.append(space, &Event::put(&id, Vec::new(), at, body)?)?;
-        self.current(space, &id)
+    /// Writes a version that supersedes `losers`. `at` is when it was said, which for an import is
+    /// long ago.
+    pub(crate) fn put(
+        &self,
+        home: Home,
+        body: &Body,
+        at: Timestamp,
+        losers: &[Fact],
+    ) -> Result<Fact> {
+        let (id, mut replaces) = match home {
+            Home::New(_) => (new_fact_id()?, Vec::new()),
+            Home::Known(fact) => (fact.id.clone(), self.heads(fact)?),
+        };
+        for loser in losers.iter().filter(|loser| loser.id != id) {
+            replaces.extend(self.heads(loser)?);
+            // An event has no power outside its own space.
+            if loser.filing.space != home.space() {
+                self.retract(loser)?;
+            }
+        }
+        self.append(home.space(), &Event::put(&id, replaces, at, body)?)?;
+        self.current(home.space(), &id)
     }
 
     pub(crate) fn revise(&self, fact: &Fact, body: &Body, at: Timestamp) -> Result<Fact> {
-        let space = fact.filing.space;
-        self.append(space, &Event::put(&fact.id, self.heads(fact)?, at, body)?)?;
-        self.current(space, &fact.id)
+        self.put(Home::Known(fact), body, at, &[])
     }
 
     pub(crate) fn confirm(&self, fact: &Fact, at: Timestamp) -> Result<()> {
@@ -92,11 +157,12 @@ impl Store {
         )
     }
 
-    /// When `fact` was last edited or retired.
+    /// When this version was written or, if later, retired or replaced.
     pub(crate) fn changed_at(&self, fact: &Fact) -> Result<Timestamp> {
-        let entries = log::entries_of(&self.memory, fact.filing.space, &fact.id)?;
-        let changes = entries.iter().filter(|entry| entry.header.action != Action::Confirm);
-        Ok(changes.map(|entry| entry.header.at).fold(fact.updated_at, Ord::max))
+        let replaced_at = self
+            .index
+            .value("SELECT max(at) FROM replaced WHERE event = ?", [&fact.filing.event])?;
+        Ok(replaced_at.map(timestamp).into_iter().fold(fact.updated_at, Ord::max))
     }
 
     fn retract(&self, fact: &Fact) -> Result<()> {

@@ -8,6 +8,7 @@ use super::Fact;
 use crate::history::Wording;
 use crate::log::{Action, Event};
 use crate::store::timestamp;
+use crate::text::{essence, gist};
 use crate::{Project, Scope, Store};
 
 #[derive(Debug)]
@@ -34,11 +35,14 @@ impl Store {
         let scrubbed_turns = self.write(|| {
             let group = self.group(project, fact)?;
             for version in versions()? {
-                let row = (version.filing.gist, version.filing.space, self.now().as_millisecond());
-                self.memory.run(
-                    "INSERT OR REPLACE INTO forgotten (gist, space, at) VALUES (?, ?, ?)",
-                    row,
-                )?;
+                let reason = version.why.as_deref().and_then(essence);
+                for hash in hashes(&version.text).into_iter().chain(reason) {
+                    let row = (hash, version.filing.space, self.now().as_millisecond());
+                    self.memory.run(
+                        "INSERT OR REPLACE INTO forgotten (gist, space, at) VALUES (?, ?, ?)",
+                        row,
+                    )?;
+                }
             }
             for fact in &group {
                 self.append(
@@ -65,9 +69,20 @@ impl Store {
     }
 
     /// When a fact with this wording was last erased.
-    pub(crate) fn forgotten_at(&self, project: &Project, gist: i64) -> Result<Option<Timestamp>> {
-        let sql = format!("SELECT max(at) FROM forgotten WHERE gist = ? AND {}", project.holds());
-        Ok(self.memory.value(&sql, [gist])?.map(timestamp))
+    pub(crate) fn forgotten_at(&self, project: &Project, text: &str) -> Result<Option<Timestamp>> {
+        let sql =
+            format!("SELECT max(at) FROM forgotten WHERE gist IN (?, ?) AND {}", project.holds());
+        Ok(self.memory.value(&sql, hashes(text))?.map(timestamp))
+    }
+
+    /// The person has said it again.
+    pub(super) fn unmark_forgotten(&self, project: &Project, text: &str) -> Result<()> {
+        self.memory
+            .run(
+                &format!("DELETE FROM forgotten WHERE gist IN (?, ?) AND {}", project.holds()),
+                hashes(text),
+            )
+            .map(drop)
     }
 
     fn purge(&self) -> Result<()> {
@@ -76,4 +91,8 @@ impl Store {
         self.index_history()?;
         self.index.checkpoint()
     }
+}
+
+fn hashes(text: &str) -> [i64; 2] {
+    [gist(text), essence(text).unwrap_or(gist(text))]
 }

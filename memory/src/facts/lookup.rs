@@ -36,24 +36,31 @@ impl std::error::Error for NotFound {}
 
 impl Store {
     pub fn list(&self, project: &Project, listing: &Listing) -> Result<Vec<Fact>> {
-        let holds = project.holds();
-        let condition = format!(
-            "{holds} AND standing = 'current' AND ifnull(status = ?, 1) ORDER BY at DESC, seq DESC"
-        );
-        let facts = one_of_each_group(self.read(|| self.select(&condition, [listing.status]))?);
-        Ok(facts
+        let condition =
+            format!("{} AND standing = 'current' ORDER BY at DESC, seq DESC", project.holds());
+        let mut facts = one_of_each_group(self.read(|| self.select(&condition, ()))?);
+        facts.retain(|fact| listing.status.is_none_or(|status| status == fact.status));
+        let mut page: Vec<_> = facts
             .into_iter()
             .skip(listing.offset)
             .take(listing.limit.unwrap_or(usize::MAX))
-            .collect())
+            .collect();
+        self.appraise(project, &mut page)?;
+        Ok(page)
     }
 
+    /// Of those that have not expired.
     pub fn count(&self, project: &Project, status: Status) -> Result<usize> {
+        let (holds, unexpired) = (project.holds(), self.unexpired());
         let sql = format!(
-            "SELECT count(*) FROM versions WHERE {} AND standing = 'current' AND status = ?",
-            project.holds()
+            "SELECT count(*) FROM versions WHERE {holds} AND standing = 'current' AND status = ? AND {unexpired}"
         );
         self.read(|| self.index.count(&sql, [status]))
+    }
+
+    /// A condition for SQL. The time is rounded so that statements can be used again.
+    pub(crate) fn unexpired(&self) -> String {
+        format!("ifnull(expires_at > {}000, 1)", self.now().as_second())
     }
 
     /// The fact of `project` whose id begins with `id`. Fails with [`NotFound`] if there is none.
@@ -67,6 +74,7 @@ impl Store {
             let ids: Vec<_> = found.iter().take(5).map(|fact| fact.id.as_str()).collect();
             bail!("several facts begin with {id:?} ({}); give more of the id", ids.join(", "));
         }
+        self.appraise(project, &mut found)?;
         Ok(found.pop().ok_or_else(|| NotFound(id.into()))?)
     }
 
@@ -117,11 +125,9 @@ impl Store {
 
     /// A `+` before a column keeps SQLite from choosing that column's index over a narrower one.
     pub(crate) fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Fact>> {
-        self.index.rows(
-            &format!("SELECT {} FROM versions WHERE {condition}", Fact::COLUMNS),
-            params,
-            Fact::from_row,
-        )
+        let (sql, now) =
+            (format!("SELECT {} FROM versions WHERE {condition}", Fact::COLUMNS), self.now());
+        self.index.rows(&sql, params, |row| Fact::from_row(row, now))
     }
 }
 

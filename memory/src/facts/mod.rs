@@ -3,10 +3,13 @@
 //! Facts with the same wording are a group. It is shown once, and commands act on all of it.
 
 mod change;
+mod correct;
 mod forget;
 mod lookup;
-mod rank;
+mod review;
 mod save;
+mod stale;
+mod strength;
 
 use jiff::Timestamp;
 use rusqlite::Row;
@@ -14,15 +17,20 @@ use rusqlite::types::Type;
 use serde::Serialize;
 
 pub use change::Change;
+pub(crate) use change::Home;
+pub(crate) use correct::Arrival;
 pub use forget::Erasure;
 pub(crate) use lookup::one_of_each_group;
 pub use lookup::{Listing, NotFound};
-pub(crate) use rank::rank;
+pub use review::{Conflict, Doubt};
 pub use save::{Note, Saved, Source};
+pub(crate) use strength::Upkeep;
 
-use crate::log::{Body, Standing};
+use crate::extract::paths_in;
+use crate::log::{Body, ME, Standing};
 use crate::store::timestamp;
-use crate::{Kind, Scope, Status, Trust};
+use crate::text::one_line;
+use crate::{Kind, Place, Scope, Status, Trust};
 
 /// One version of a fact; unless it comes from [`crate::Store::versions`], the current one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,8 +43,10 @@ pub struct Fact {
     pub scope: Scope,
     pub status: Status,
     pub trust: Trust,
-    /// It names a file that this checkout has lost.
+    /// It names something that this checkout had and has lost.
     pub stale: bool,
+    /// The files and scripts that make it stale.
+    pub missing: Vec<String>,
     pub pinned: bool,
     pub agent: Option<String>,
     pub session: Option<String>,
@@ -44,76 +54,142 @@ pub struct Fact {
     pub paths: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// When it counts as retired unless it is used. Only for candidates and agents' facts.
+    pub expires_at: Option<Timestamp>,
     #[serde(skip)]
     pub(crate) filing: Filing,
 }
 
-/// Where a version is in the store.
+/// What only the store needs to know about a version.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Filing {
     pub seq: i64,
     pub space: i64,
     pub event: String,
+    pub author: String,
     pub standing: Standing,
     pub gist: i64,
-    pub rank: i64,
+    pub upkeep: Upkeep,
+    pub body: Body,
 }
 
 impl Fact {
     /// The columns of `versions` that [`Self::from_row`] reads.
-    pub(crate) const COLUMNS: &str = "seq, space, event, standing, gist, versions.rank, fact, scope, status, created_at, at, body";
+    pub(crate) const COLUMNS: &str = "body, fact, scope, status, created_at, at, expires_at, seq, space, event, \
+                                      author, standing, gist, affirmed_at, used_at, repeats, uses";
 
-    pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        let (seq, space, event, standing, gist, rank, id, scope, status, created_at, at, body): (
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            _,
-            String,
-        ) = row.try_into()?;
+    pub(crate) fn from_row(row: &Row, now: Timestamp) -> rusqlite::Result<Self> {
+        let body: Body = serde_json::from_slice(row.get_ref(0)?.as_bytes()?).map_err(|error| {
+            rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
+        })?;
+        let time = |column| row.get(column).map(timestamp);
+        let expires_at = row.get::<_, Option<i64>>(6)?.map(timestamp);
         let Body { text, why, kind, trust, pinned, quote, paths, agent, session, .. } =
-            serde_json::from_str(&body).map_err(|error| {
-                rusqlite::Error::FromSqlConversionFailure(11, Type::Text, error.into())
-            })?;
+            body.clone();
+        let upkeep = Upkeep {
+            affirmed_at: time(13)?,
+            used_at: time(14)?,
+            repeats: row.get(15)?,
+            uses: row.get(16)?,
+        };
         Ok(Self {
-            id,
+            id: row.get(1)?,
             text,
             why,
             kind,
-            scope,
-            status,
+            scope: row.get(2)?,
+            status: if expires_at.is_some_and(|at| at <= now) {
+                Status::Retired
+            } else {
+                row.get(3)?
+            },
             trust,
             stale: false,
+            missing: Vec::new(),
             pinned,
             agent,
             session,
             quote,
             paths,
-            created_at: timestamp(created_at),
-            updated_at: timestamp(at),
-            filing: Filing { seq, space, event, standing, gist, rank },
+            created_at: time(4)?,
+            updated_at: time(5)?,
+            expires_at,
+            filing: Filing {
+                seq: row.get(7)?,
+                space: row.get(8)?,
+                event: row.get(9)?,
+                author: row.get(10)?,
+                standing: row.get(11)?,
+                gist: row.get(12)?,
+                upkeep,
+                body,
+            },
         })
     }
 
+    /// As it was written, so with the status that it had before it was retired.
     pub(crate) fn body(&self) -> Body {
-        let Self { text, why, kind, status, trust, pinned, quote, paths, agent, session, .. } =
-            self.clone();
-        Body { text, why, kind, status, trust, pinned, quote, paths, agent, session }
+        self.filing.body.clone()
     }
 
     /// The text and its reason, on one line.
     pub fn sentence(&self) -> String {
-        let text = crate::text::one_line(&self.text);
         match &self.why {
-            Some(why) => format!("{text} (why: {})", crate::text::one_line(why)),
-            None => text,
+            Some(why) => format!("{} (why: {})", one_line(&self.text), one_line(why)),
+            None => one_line(&self.text),
+        }
+    }
+
+    /// How often it was said again, and on how many days a search found it.
+    pub fn repeats_and_uses(&self) -> (u32, u32) {
+        (self.filing.upkeep.repeats, self.filing.upkeep.uses)
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        matches!(self.status, Status::Active | Status::Candidate)
+    }
+
+    pub(crate) fn is_expired(&self) -> bool {
+        self.status == Status::Retired && self.expires_at.is_some()
+    }
+
+    /// Somebody chose or pinned these very words, so only a person retires them.
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.agent.is_none() && self.trust == Trust::Stated
+            || self.pinned
+            || self.filing.author != ME
+    }
+}
+
+impl Body {
+    /// An active fact with no source, said at `place`.
+    pub(crate) fn new(text: &str, kind: Kind, trust: Trust, place: &Place) -> Self {
+        let folder = Some(place.subfolder_name()).filter(|folder| !folder.is_empty());
+        let from_the_top = |path: String| {
+            let path = path.trim_start_matches("./");
+            match &folder {
+                Some(folder) if place.folder().join(path).exists() => format!("{folder}/{path}"),
+                _ => path.into(),
+            }
+        };
+        Self {
+            text: text.into(),
+            why: None,
+            kind,
+            status: Status::Active,
+            trust,
+            pinned: false,
+            quote: None,
+            paths: paths_in(text)
+                .into_iter()
+                .filter(|path| !path.contains(".."))
+                .map(from_the_top)
+                .collect(),
+            folder: folder.clone(),
+            branch: place.topic_branch().map(|branch| crate::redact(branch).into()),
+            conflicts: Vec::new(),
+            agent: None,
+            session: None,
         }
     }
 }

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::Fact;
-use crate::extract::{classify, paths_in};
+use super::{Arrival, Fact, Home};
+use crate::extract::classify;
 use crate::log::{Body, Standing};
 use crate::text::{gist, visible};
-use crate::{Kind, Project, Scope, Status, Store, Trust, find_secret};
+use crate::{Check, Kind, Place, Project, Scope, Status, Store, Trust, find_secret};
 
 /// The limit on a fact's text, and on its reason.
 const MAX_FACT_CHARS: usize = 2000;
@@ -24,15 +24,28 @@ pub struct Note {
 /// Who saves or changes a fact.
 #[derive(Clone, Debug)]
 pub struct Source {
-    pub trust: Trust,
-    pub agent: Option<String>,
-    pub session: Option<String>,
+    pub(crate) trust: Trust,
+    pub(crate) agent: Option<String>,
+    pub(crate) session: Option<String>,
+    pub(crate) check: Check,
 }
 
 impl Source {
     /// The person, outside any session.
     pub fn by_hand() -> Self {
-        Self { trust: Trust::Stated, agent: None, session: None }
+        Self { trust: Trust::Stated, agent: None, session: None, check: Check::Never }
+    }
+
+    pub fn agent(name: String, session: Option<String>, check: Check) -> Self {
+        Self { trust: Trust::Agent, agent: Some(name), session, check }
+    }
+
+    pub(super) fn body(&self, text: &str, kind: Kind, place: &Place) -> Body {
+        Body {
+            agent: self.agent.clone(),
+            session: self.session.clone(),
+            ..Body::new(text, kind, self.trust, place)
+        }
     }
 }
 
@@ -40,74 +53,143 @@ impl Source {
 #[non_exhaustive]
 pub struct Saved {
     pub fact: Fact,
-    /// False if the store had this wording already.
+    /// False if the store had this fact already.
     pub is_new: bool,
 }
 
 impl Store {
-    /// Saves each note as an active fact, all in one transaction: if one is refused, none is saved.
+    /// Saves each note, all in one transaction: if one is refused, none is saved. The person's are
+    /// active at once, and an agent's may be held for a [`Check`].
     pub fn save(&self, project: &Project, notes: &[Note], source: &Source) -> Result<Vec<Saved>> {
-        let notes: Vec<_> = notes.iter().map(Note::checked).collect::<Result<_>>()?;
-        self.write(|| notes.iter().map(|note| self.save_one(project, note, source)).collect())
+        self.save_all(project, notes, source, true)
     }
 
-    fn save_one(&self, project: &Project, note: &Note, source: &Source) -> Result<Saved> {
-        let gist = gist(&note.text);
-        if source.trust < Trust::Stated && self.forgotten_at(project, gist)?.is_some() {
-            bail!(
-                "the user had this fact forgotten; only they can bring it back, with `crosslore add`"
-            );
-        }
-        let known = self.with_gist(project, gist)?.into_iter().find(|known| {
+    /// Saves the person's notes without asking what they correct, which in bulk would be slow.
+    pub fn load(&self, project: &Project, notes: &[Note]) -> Result<Vec<Saved>> {
+        self.save_all(project, notes, &Source::by_hand(), false)
+    }
+
+    fn save_all(
+        &self,
+        project: &Project,
+        notes: &[Note],
+        source: &Source,
+        corrects: bool,
+    ) -> Result<Vec<Saved>> {
+        let notes: Vec<_> = notes.iter().map(Note::checked).collect::<Result<_>>()?;
+        self.write(|| {
+            notes.iter().map(|note| self.save_one(project, note, source, corrects)).collect()
+        })
+    }
+
+    fn save_one(
+        &self,
+        project: &Project,
+        note: &Note,
+        source: &Source,
+        corrects: bool,
+    ) -> Result<Saved> {
+        let (kind, scope) = note.labels();
+        let known = self.with_gist(project, gist(&note.text))?.into_iter().find(|known| {
             known.filing.standing == Standing::Current
                 && note.scope.is_none_or(|scope| scope == known.scope)
         });
-        let Some(known) = known else {
-            let (kind, scope) = classify(&note.text);
-            let body = Body {
-                text: note.text.clone(),
-                why: note.why.clone(),
-                kind: note.kind.unwrap_or(kind),
+        let body = Body {
+            why: note.why.clone(),
+            pinned: note.pinned,
+            ..source.body(&note.text, kind, &project.place)
+        };
+        let home = known.as_ref().map_or(Home::New(project.space(scope)), Home::Known);
+        let mut arrival = Arrival { home, body, at: self.now(), turn: None };
+        if source.trust < Trust::Stated {
+            return self.save_for_agent(project, arrival, source);
+        }
+        if let Some(known) = &known {
+            let Body { why, pinned, .. } = arrival.body;
+            let (why, kind, pinned) = (
+                why.or(known.why.clone()),
+                note.kind.unwrap_or(known.kind),
+                pinned || known.pinned,
+            );
+            arrival.body = Body {
+                why,
+                kind,
+                pinned,
                 status: Status::Active,
                 trust: source.trust,
-                pinned: note.pinned,
-                quote: None,
-                paths: paths_in(&note.text),
-                agent: source.agent.clone(),
-                session: source.session.clone(),
+                ..known.body()
             };
-            let by_kind = note.kind.filter(|_| scope != Scope::Global).map(|kind| match kind {
-                Kind::Preference => Scope::Personal,
-                Kind::Environment => scope,
-                _ => Scope::Project,
-            });
-            let space = project.space(note.scope.or(by_kind).unwrap_or(scope));
-            return Ok(Saved { fact: self.create(space, &body, self.now())?, is_new: true });
-        };
-        // An agent that repeats a fact, perhaps from its briefing, adds nothing to it.
-        if source.trust < known.trust && known.status == Status::Active {
-            return Ok(Saved { fact: known, is_new: false });
+            if known.status == Status::Active && arrival.body == known.body() {
+                self.confirm(known, self.now())?;
+                return Ok(Saved { fact: known.clone(), is_new: false });
+            }
         }
-        ensure!(
-            source.trust == Trust::Stated || known.status != Status::Retired,
-            "fact {} says this and was retired; the user can bring it back with `crosslore retire --undo {0}`",
-            known.id
-        );
-        let body = Body {
-            why: note.why.clone().or(known.why.clone()),
-            kind: note.kind.unwrap_or(known.kind),
-            status: Status::Active,
-            trust: source.trust.max(known.trust),
-            pinned: note.pinned || known.pinned,
-            ..known.body()
+        let bearing = if corrects { self.bearing(project, &arrival)? } else { Default::default() };
+        Ok(Saved { fact: self.admit(project, arrival, bearing)?, is_new: known.is_none() })
+    }
+
+    /// An agent that repeats a fact, perhaps from its briefing, adds nothing to it.
+    fn save_for_agent(
+        &self,
+        project: &Project,
+        arrival: Arrival,
+        source: &Source,
+    ) -> Result<Saved> {
+        self.refuse_if_forgotten(project, &arrival.body.text)?;
+        let known = match arrival.home {
+            Home::Known(known) => Some(known.clone()).filter(|known| !known.is_expired()),
+            Home::New(_) => {
+                self.bearing(project, &arrival)?.same.filter(|same| same.status == Status::Active)
+            }
         };
-        let fact =
-            if body == known.body() { known } else { self.revise(&known, &body, self.now())? };
+        let Some(known) = known else {
+            return Ok(Saved {
+                fact: self.hold(project, arrival.home, arrival.body, source, None)?,
+                is_new: true,
+            });
+        };
+        let fact = match (known.status, known.trust) {
+            (Status::Retired, _) => bail!(
+                "fact {} says this and was retired; the user can bring it back with `crosslore retire --undo {0}`",
+                known.id
+            ),
+            // The very words of the person, which the agent takes to be lasting.
+            (Status::Candidate, Trust::Stated) => {
+                let body = Body { status: Status::Active, ..known.body() };
+                let arrival =
+                    Arrival { home: Home::Known(&known), body, at: known.updated_at, turn: None };
+                let bearing = self.bearing(project, &arrival)?;
+                self.admit(project, arrival, bearing)?
+            }
+            (Status::Candidate, Trust::Agent) => {
+                self.hold(project, Home::Known(&known), arrival.body, source, None)?
+            }
+            _ => known,
+        };
         Ok(Saved { fact, is_new: false })
+    }
+
+    pub(super) fn refuse_if_forgotten(&self, project: &Project, text: &str) -> Result<()> {
+        ensure!(
+            self.forgotten_at(project, text)?.is_none(),
+            "the user had this fact forgotten; only they can bring it back, with `crosslore add`"
+        );
+        Ok(())
     }
 }
 
 impl Note {
+    fn labels(&self) -> (Kind, Scope) {
+        let (kind, scope) = classify(&self.text);
+        let scope = match self.kind {
+            None | Some(Kind::Environment) => scope,
+            Some(_) if scope == Scope::Global => scope,
+            Some(Kind::Preference) => Scope::Personal,
+            Some(_) => Scope::Project,
+        };
+        (self.kind.unwrap_or(kind), self.scope.unwrap_or(scope))
+    }
+
     /// The note as it would be saved, or the reason why it cannot be.
     pub fn checked(&self) -> Result<Self> {
         Ok(Self {

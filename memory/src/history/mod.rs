@@ -40,6 +40,8 @@ pub struct Turn {
     pub agent: String,
     pub session: String,
     pub at: Timestamp,
+    /// A fact that it said has been retired. Only a search looks.
+    pub outdated: bool,
     #[serde(skip)]
     pub(crate) space: i64,
 }
@@ -59,7 +61,17 @@ impl Turn {
             _,
         ) = row.try_into()?;
         let (text, error) = (scrub::mark_blanks(&text), error.as_deref().map(scrub::mark_blanks));
-        Ok(Self { id, role, text, error, agent, session, at: timestamp(at), space })
+        Ok(Self {
+            id,
+            role,
+            text,
+            error,
+            agent,
+            session,
+            at: timestamp(at),
+            outdated: false,
+            space,
+        })
     }
 }
 

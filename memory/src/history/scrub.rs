@@ -31,20 +31,43 @@ impl Wording {
     }
 
     /// Blanks each sentence that has four fifths of the fact, or of a reason that is not too short
-    /// to be told from chance.
+    /// to be told from chance. A sentence that says much else loses only those words.
     pub fn scrub_repeats(&self, text: &mut String) {
-        blank_sentences(text, |said| {
-            self.parts().any(|part| is_mostly(part, |term| said.contains(term)))
-        });
+        for sentence in sentences(text) {
+            let said: HashSet<_> = terms(&text[sentence.clone()]).into_iter().collect();
+            if !self.parts().any(|part| is_mostly(part, |term| said.contains(term))) {
+                continue;
+            }
+            if said.len() <= 2 * said.iter().filter(|term| self.has(term)).count() + 1 {
+                blank(text, sentence);
+                continue;
+            }
+            let mut start = sentence.start;
+            for word in text[sentence].to_owned().split_inclusive(' ') {
+                if terms(word).iter().any(|term| self.has(term)) {
+                    blank(text, start..start + word.trim_end().len());
+                }
+                start += word.len();
+            }
+        }
     }
 
     /// Blanks each sentence that shares a term with the fact, but not with what is left of the
     /// prompt. It is for the reply to that prompt, where a loose echo is likely.
     pub fn scrub_echoes(&self, text: &mut String, prompt: &str) {
         let left = terms(prompt);
-        let is_ours =
-            |term: &String| term != "not" && (self.text.contains(term) || self.why.contains(term));
-        blank_sentences(text, |said| said.iter().any(|term| is_ours(term) && !left.contains(term)));
+        for sentence in sentences(text) {
+            if terms(&text[sentence.clone()])
+                .iter()
+                .any(|term| self.has(term) && !left.contains(term))
+            {
+                blank(text, sentence);
+            }
+        }
+    }
+
+    fn has(&self, term: &str) -> bool {
+        term != "not" && (self.text.contains(term) || self.why.contains(term))
     }
 
     /// A quick test that lets most turns be passed over.
@@ -62,14 +85,6 @@ impl Wording {
 
 fn is_mostly(part: &HashSet<String>, is_found: impl Fn(&str) -> bool) -> bool {
     part.iter().filter(|term| !is_found(term)).nth(part.len() / 5).is_none()
-}
-
-fn blank_sentences(text: &mut String, is_doomed: impl Fn(&HashSet<String>) -> bool) {
-    for sentence in sentences(text) {
-        if is_doomed(&terms(&text[sentence.clone()]).into_iter().collect()) {
-            blank(text, sentence);
-        }
-    }
 }
 
 pub(crate) fn blank(text: &mut String, range: Range<usize>) {

@@ -3,24 +3,28 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use rusqlite::params;
 
 use super::Index;
-use crate::Scope;
-use crate::facts::rank;
-use crate::log::{self, Header, Standing};
-use crate::store::Database;
+use crate::facts::Upkeep;
+use crate::log::{self, Action, Header, Standing};
+use crate::store::{Database, timestamp};
 use crate::text::{gist, searchable};
+use crate::{Scope, Status};
 
 const EVENTS: &str = "events";
+const USES: &str = "uses";
 const MARK: &str = "SELECT hex(chain) FROM events WHERE seq = ?";
 
 impl Index {
     pub fn has_all_events(&self, memory: &Database) -> Result<bool> {
         let followed = self.progress(memory, EVENTS, MARK)?;
-        Ok(followed == Some(memory.value("SELECT max(seq) FROM events", ())?.unwrap_or(0)))
+        let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM events), (SELECT ifnull(max(seq), 0) FROM uses)";
+        Ok(followed.zip(Some(self.followed_uses()?))
+            == memory.row(sql, (), |row| row.try_into())?)
     }
 
-    /// Folds again each fact that a new event touches. Call it inside a transaction.
+    /// Folds again each fact that a new event or use touches. Call it inside a transaction.
     pub fn follow_events(&self, memory: &Database) -> Result<()> {
         let followed = self.progress(memory, EVENTS, MARK)?;
         if followed.is_none() {
@@ -37,10 +41,10 @@ impl Index {
         let mut touched = Vec::new();
         for (_, space, fact, header, _) in &events {
             touched.push((*space, fact.clone()));
-            for loser in
-                serde_json::from_str(header).map_or(Vec::new(), |header: Header| header.replaces)
-            {
-                self.run("INSERT OR IGNORE INTO replaced VALUES (?, ?)", (&loser, space))?;
+            let Ok(header) = serde_json::from_str::<Header>(header) else { continue };
+            for loser in header.replaces {
+                let row = (&loser, space, fact, header.at.as_millisecond());
+                self.run("INSERT OR IGNORE INTO replaced VALUES (?, ?, ?, ?)", row)?;
                 let owner = self.value(
                     "SELECT fact FROM versions WHERE event = ? AND space = ?",
                     (&loser, space),
@@ -48,12 +52,31 @@ impl Index {
                 touched.extend(owner.map(|fact| (*space, fact)));
             }
         }
+        touched.extend(self.newly_used(memory)?);
         // In order of arrival, because FTS5 flushes to disk whenever a row number goes down.
         let mut done = BTreeSet::new();
         for (space, fact) in touched.iter().filter(|&fact| done.insert(fact)) {
             self.refold(memory, *space, fact)?;
         }
         events.last().map_or(Ok(()), |(seq, .., mark)| self.set_progress(EVENTS, *seq, mark))
+    }
+
+    fn followed_uses(&self) -> Result<i64> {
+        Ok(self.value("SELECT seq FROM progress WHERE source = ?", [USES])?.unwrap_or(0))
+    }
+
+    fn newly_used(&self, memory: &Database) -> Result<Vec<(i64, String)>> {
+        let (followed, last) =
+            (self.followed_uses()?, memory.value("SELECT max(seq) FROM uses", ())?.unwrap_or(0));
+        if followed == last {
+            return Ok(Vec::new());
+        }
+        self.set_progress(USES, last, "")?;
+        memory.rows(
+            "SELECT space, fact FROM uses WHERE seq > ?",
+            [if followed < last { followed } else { 0 }],
+            |row| row.try_into(),
+        )
     }
 
     fn refold(&self, memory: &Database, space: i64, fact: &str) -> Result<()> {
@@ -77,24 +100,47 @@ impl Index {
         let Some(folded) = log::fold(&entries, &replaced) else { return Ok(()) };
         let scope: Option<Scope> =
             memory.value("SELECT scope FROM spaces WHERE id = ?", [space])?;
+        let sql = "SELECT count, at FROM uses WHERE fact = ?";
+        let (uses, used_at) = memory.row(sql, [fact], |row| row.try_into())?.unwrap_or((0, 0));
+        let upkeep = Upkeep {
+            affirmed_at: folded.affirmed_at,
+            used_at: timestamp(used_at),
+            repeats: folded.confirmations,
+            uses,
+        };
+        let news = entries
+            .iter()
+            .filter(|entry| matches!(entry.header.action, Action::Put | Action::Confirm));
+        let arrived_at = news.map(|entry| entry.received_at).max().unwrap_or_default();
         for version in &folded.versions {
             let (entry, body) = (version.entry, version.body);
+            let is_shown =
+                version.standing == Standing::Current && version.status != Status::Retired;
             self.run(
-                "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
+                "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![
                     entry.seq,
                     space,
                     scope.unwrap_or(Scope::Personal),
                     fact,
-                    &entry.id,
+                    entry.id,
+                    entry.author,
                     version.standing,
                     version.status,
                     gist(&body.text),
-                    rank(body, folded.affirmed_at, folded.confirmations),
+                    upkeep.rank(body),
                     folded.created_at.as_millisecond(),
                     entry.header.at.as_millisecond(),
+                    upkeep.affirmed_at.as_millisecond(),
+                    used_at,
+                    upkeep.repeats,
+                    uses,
+                    upkeep.expires_at(body, version.status, arrived_at).map(|at| at.as_millisecond()),
+                    body.folder,
+                    body.branch,
+                    is_shown && !body.conflicts.is_empty(),
                     serde_json::to_string(body)?,
-                ),
+                ],
             )?;
             if version.standing == Standing::Current {
                 let words = format!("{}\n{}", body.text, body.why.as_deref().unwrap_or_default());

@@ -11,20 +11,40 @@ CREATE TABLE versions (
     scope TEXT NOT NULL,
     fact TEXT NOT NULL,
     event TEXT NOT NULL,
+    author TEXT NOT NULL,
     standing TEXT NOT NULL,
     status TEXT NOT NULL,
     gist INTEGER NOT NULL,
     rank INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     at INTEGER NOT NULL,
+    affirmed_at INTEGER NOT NULL,
+    used_at INTEGER NOT NULL,
+    repeats INTEGER NOT NULL,
+    uses INTEGER NOT NULL,
+    expires_at INTEGER,
+    folder TEXT,
+    branch TEXT,
+    is_contested INTEGER NOT NULL,
     body TEXT NOT NULL
 );
 CREATE INDEX versions_by_fact ON versions (fact);
 CREATE INDEX versions_by_event ON versions (event);
 CREATE INDEX versions_by_gist ON versions (gist);
-CREATE INDEX versions_by_rank ON versions (space, status, rank) WHERE standing = 'current';
+CREATE INDEX versions_by_rank ON versions (space, status, rank, seq, expires_at) WHERE standing = 'current';
+CREATE INDEX versions_by_folder ON versions (folder) WHERE folder NOT NULL;
+CREATE INDEX versions_by_branch ON versions (branch) WHERE branch NOT NULL;
+CREATE INDEX contested_versions ON versions (space) WHERE is_contested;
 
-CREATE TABLE replaced (event TEXT NOT NULL, space INTEGER NOT NULL, PRIMARY KEY (event, space)) WITHOUT ROWID;
+-- Each event that an event of `by_fact` names in `replaces`.
+CREATE TABLE replaced (
+    event TEXT NOT NULL,
+    space INTEGER NOT NULL,
+    by_fact TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (event, space, by_fact, at)
+) WITHOUT ROWID;
+CREATE INDEX replaced_by_fact ON replaced (by_fact);
 
 -- What a search filters turns by.
 CREATE TABLE turns (seq INTEGER PRIMARY KEY, space INTEGER NOT NULL, agent TEXT NOT NULL, at INTEGER NOT NULL);

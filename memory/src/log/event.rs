@@ -55,6 +55,14 @@ pub(crate) struct Body {
     /// Relative to the repository.
     #[serde(default)]
     pub paths: Vec<String>,
+    /// The subfolder, and the branch other than the main one, where it was said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The ids of facts that it may contradict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<String>,
     pub agent: Option<String>,
     pub session: Option<String>,
 }

@@ -13,7 +13,7 @@ pub(crate) use event::{Action, Body, Event, Header};
 pub(crate) use fold::{Standing, fold, week};
 pub use verify::Verdict;
 
-use crate::store::Database;
+use crate::store::{Database, timestamp};
 
 /// The author of what is written on this machine. Only a server can vouch for a name.
 pub(crate) const ME: &str = "";
@@ -24,6 +24,7 @@ pub(crate) struct Entry {
     pub seq: i64,
     pub id: String,
     pub author: String,
+    pub received_at: Timestamp,
     pub header: Header,
     pub body: Option<Body>,
 }
@@ -61,7 +62,7 @@ pub(crate) fn append(
 
 /// Every event of one fact. One that cannot be read is left out, so that it spoils no other.
 pub(crate) fn entries_of(memory: &Database, space: i64, fact: &str) -> Result<Vec<Entry>> {
-    let sql = "SELECT seq, id, author, header, body FROM events WHERE fact = ? AND space = ?";
+    let sql = "SELECT seq, id, author, header, body, received_at FROM events WHERE fact = ? AND space = ?";
     Ok(memory.rows(sql, (fact, space), read_entry)?.into_iter().flatten().collect())
 }
 
@@ -71,11 +72,13 @@ pub(crate) fn is_erased(entries: &[Entry]) -> bool {
 
 fn read_entry(row: &Row) -> rusqlite::Result<Option<Entry>> {
     let (seq, id, author) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    let received_at = timestamp(row.get(5)?);
     let event = Event { header: row.get(3)?, body: row.get(4)? };
     Ok(event.parse_header().ok().map(|header| Entry {
         seq,
         id,
         author,
+        received_at,
         header,
         body: event.parse_body(),
     }))

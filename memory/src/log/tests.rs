@@ -18,19 +18,7 @@ const ACTIONS: [Action; 8] = [
 ];
 
 fn body(text: String) -> Body {
-    let (kind, status, trust) = (Kind::Convention, Status::Active, Trust::Stated);
-    Body {
-        text,
-        why: None,
-        kind,
-        status,
-        trust,
-        pinned: false,
-        quote: None,
-        paths: vec![],
-        agent: None,
-        session: None,
-    }
+    Body::new(&text, Kind::Convention, Trust::Stated, &Place::default())
 }
 
 /// Events of a few facts, with clashing dates, each replacing some earlier events of any fact.
@@ -84,7 +72,7 @@ fn folded(store: &Store, project: &Project) -> Vec<String> {
                 "{} {} {}",
                 serde_json::to_string(&fact).unwrap(),
                 fact.filing.standing,
-                fact.filing.rank
+                fact.filing.upkeep.rank(&fact.filing.body)
             )
         })
         .collect();

@@ -34,12 +34,10 @@ impl Store {
         self.load_project(id, place)
     }
 
-    /// Whether a repository has been seen at exactly this root.
-    pub fn knows_repository(&self, root: &Path) -> Result<bool> {
-        Ok(self
-            .memory
-            .value::<i64>("SELECT born FROM aliases WHERE kind = 'root' AND key = ?", [key(root)])?
-            .is_some())
+    /// Whether a project has been seen at exactly this root, and if so whether as a repository.
+    pub fn seen_at(&self, root: &Path) -> Result<Option<bool>> {
+        self.memory
+            .value("SELECT born NOT NULL FROM aliases WHERE kind = 'root' AND key = ?", [key(root)])
     }
 
     /// Ties `place` and all below it to `project`.
@@ -87,14 +85,17 @@ impl Store {
         Ok(true)
     }
 
-    /// The nearest link at or above `place`.
+    /// The nearest link at or above `place`. No link reaches into a repository from outside.
     fn linked(&self, place: &Place) -> Result<Option<(String, i64)>> {
         let sql = "SELECT key, project FROM aliases WHERE kind = 'link'";
         let links: Vec<(String, i64)> = self.memory.rows(sql, (), |row| row.try_into())?;
         let folder = place.main_folder();
         Ok(links
             .into_iter()
-            .filter(|(linked, _)| folder.starts_with(linked))
+            .filter(|(linked, _)| {
+                folder.starts_with(linked)
+                    && (!place.is_repository || Path::new(linked).starts_with(&place.root))
+            })
             .max_by_key(|(linked, _)| linked.len()))
     }
 
@@ -124,7 +125,9 @@ impl Store {
                 (Some(_), Some(_)) => place.origin.is_none() && !self.has_origin(id)?,
                 _ => place.origin.is_none() || !self.has_origin(id)?,
             };
-        let root_is_current = born.is_none() || born == was_born;
+        let knows_checkout = place.checkout == place.root
+            || alias("root", &key(&place.checkout))?.is_some_and(|found| found.0 == id);
+        let root_is_current = knows_checkout && (born.is_none() || born == was_born);
         Ok(Known { by_origin, by_root: is_same_repository.then_some(id), root_is_current })
     }
 
@@ -148,14 +151,25 @@ impl Store {
             }
             self.memory.run("DELETE FROM projects WHERE id = ?", [local])?;
         }
+        let born = place.born.map(|born| born.as_millisecond());
         if let Some(origin) = &place.origin {
+            // The old origin may be a template, whose next clone is another project.
+            self.memory.run(
+                "DELETE FROM aliases WHERE kind = 'origin' AND project = ?1 AND ?2 AND NOT EXISTS (
+                     SELECT 1 FROM aliases WHERE kind = 'root' AND project = ?1 AND born != ?3)",
+                (id, by_origin.is_none(), born),
+            )?;
             self.set_alias("origin", origin, id, None)?;
             self.memory.run(
-                "UPDATE projects SET name = ? WHERE id = ? AND name = ?",
-                (origin, id, &root),
+                "UPDATE projects SET name = ?1 WHERE id = ?2 AND NOT EXISTS (
+                     SELECT 1 FROM aliases WHERE project = ?2 AND kind IN ('name', 'origin') AND key = lower(name))",
+                (origin, id),
             )?;
         }
-        self.set_alias("root", &root, id, place.born.map(|born| born.as_millisecond()))?;
+        // A worktree counts as a root too, so that its sessions can be placed when it is gone.
+        for root in [root, key(&place.checkout)] {
+            self.set_alias("root", &root, id, born)?;
+        }
         Ok(id)
     }
 

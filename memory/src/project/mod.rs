@@ -21,10 +21,12 @@ pub struct Place {
     pub subfolder: PathBuf,
     /// The main checkout, which all worktrees share.
     pub root: PathBuf,
+    pub is_repository: bool,
     /// The URL of the remote `origin`, normalised.
     pub origin: Option<String>,
     /// When the git folder was made. It tells a renamed remote from another clone at the same path.
     pub born: Option<Timestamp>,
+    pub branch: Option<String>,
 }
 
 impl Place {
@@ -35,6 +37,18 @@ impl Place {
 
     pub fn folder(&self) -> PathBuf {
         self.checkout.components().chain(self.subfolder.components()).collect()
+    }
+
+    /// With forward slashes, as facts name it.
+    pub(crate) fn subfolder_name(&self) -> String {
+        self.subfolder.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    }
+
+    /// The branch, unless it is one that everything happens on.
+    pub(crate) fn topic_branch(&self) -> Option<&str> {
+        self.branch
+            .as_deref()
+            .filter(|branch| !matches!(*branch, "main" | "master" | "trunk" | "develop" | "dev"))
     }
 
     /// The same folder in the main checkout, so that a link or a pause covers every worktree.

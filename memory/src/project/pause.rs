@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
-use jiff::Timestamp;
+use anyhow::{Result, bail};
+use jiff::{SignedDuration, Timestamp};
 
 use super::{Place, Project};
 use crate::Store;
@@ -18,7 +18,14 @@ impl Project {
     }
 
     pub(crate) fn keeps_what_was_said_at(&self, at: Timestamp) -> bool {
-        !self.is_paused() && !self.pauses.iter().any(|pause| pause.contains(&at))
+        // A time in whole seconds may stand for any moment of that second.
+        let latest = if at.subsec_nanosecond() == 0 {
+            at.checked_add(SignedDuration::from_millis(999)).unwrap_or(at)
+        } else {
+            at
+        };
+        !self.is_paused()
+            && !self.pauses.iter().any(|pause| pause.contains(&latest) && pause.contains(&at))
     }
 }
 
@@ -30,15 +37,21 @@ impl Store {
     }
 
     pub fn resume(&self, project: &Project) -> Result<()> {
-        // Rounded down, as some agents round the times of their records.
-        let until = self.now().as_second() * 1000;
+        let until = self.now().as_millisecond();
         let sql = "UPDATE pauses SET until = ? WHERE project = ? AND until IS NULL";
         self.write(|| self.memory.run(sql, (until, project.id)))?;
-        ensure!(
-            !self.project(&project.place)?.is_paused(),
-            "a folder above this one is paused; run `crosslore resume` there"
-        );
-        Ok(())
+        let folder = project.place.main_folder();
+        let sql = "SELECT key FROM pauses JOIN aliases USING (project) WHERE until IS NULL AND kind IN ('root', 'link')";
+        let paused: Vec<String> = self.memory.rows(sql, (), |row| row.get(0))?;
+        match paused
+            .iter()
+            .find(|top| folder.starts_with(top) || project.place.checkout.starts_with(top))
+        {
+            Some(top) => {
+                bail!("this folder is under {top}, which is paused; run `crosslore resume` there")
+            }
+            None => Ok(()),
+        }
     }
 
     /// The pauses of `project`, and of every project whose folder holds `place`.

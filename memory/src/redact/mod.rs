@@ -62,6 +62,10 @@ pub fn find_secret(text: &str) -> Option<&'static str> {
     secrets(text).first().map(|secret| secret.name)
 }
 
+pub(crate) fn secret_spans(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
+    secrets(text).into_iter().map(|secret| secret.span)
+}
+
 /// Every secret, in order of its start. Spans may overlap.
 fn secrets(text: &str) -> Vec<Secret> {
     let mut found = Vec::new();

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use query::Phrases;
+pub(crate) use query::any_of;
 
 use crate::text::terms;
 use crate::{Fact, Project, Store, Turn};
@@ -18,6 +19,10 @@ use crate::{Fact, Project, Store, Turn};
 const MAX_QUERY_CHARS: usize = 4000;
 /// A fact was kept on purpose, so it comes before a turn that matches as well.
 const TURN_WEIGHT: f64 = 0.75;
+/// For a stale fact, and for a turn that said what has since been retired.
+const DOUBTFUL_WEIGHT: f64 = 0.6;
+/// Hits further down match a stray word, and do not count as uses.
+const USED_HITS: usize = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct Query<'a> {
@@ -68,11 +73,16 @@ impl Store {
         if query.history {
             self.index_history()?;
         }
-        self.read(|| {
+        let hits = self.read(|| {
             let hits = self.hits(query, &Phrases::exact(&text))?;
             let loose = Phrases::loose(&text);
             if hits.is_empty() && !loose.is_empty() { self.hits(query, &loose) } else { Ok(hits) }
-        })
+        })?;
+        self.note_uses(hits.iter().take(USED_HITS).filter_map(|hit| match &hit.found {
+            Found::Fact { fact, .. } => Some(&**fact),
+            Found::Turn(_) => None,
+        }));
+        Ok(hits)
     }
 
     fn hits(&self, query: &Query, phrases: &Phrases) -> Result<Vec<Hit>> {
@@ -88,15 +98,21 @@ impl Store {
         let mut hits = Vec::new();
         if query.facts {
             let mut groups = HashSet::new();
-            let filter = "standing = 'current' AND status IN ('active', 'candidate') AND ifnull(body ->> 'agent' = ?2, ?2 IS NULL)";
+            let filter = &format!(
+                "status IN ('active', 'candidate') AND {} AND ifnull(body ->> 'agent' = ?2, ?2 IS NULL)",
+                self.unexpired()
+            );
             for (seq, score) in self.rank("fact_words", "versions", filter, query, phrases)? {
-                for fact in self.select("seq = ?", [seq])? {
+                for mut fact in self.select("seq = ?", [seq])? {
+                    query.project.map(|project| self.appraise(project, [&mut fact])).transpose()?;
                     let project = self.project_name(fact.filing.space)?;
                     if groups.insert((
                         fact.filing.gist,
                         project.clone().filter(|_| query.project.is_none()),
                     )) {
-                        let score = score * fit(&fact.sentence());
+                        let score = score
+                            * fit(&fact.sentence())
+                            * if fact.stale { DOUBTFUL_WEIGHT } else { 1.0 };
                         let found = Found::Fact { at: fact.updated_at, fact: fact.into() };
                         hits.push(Hit { found, score, project, wanted: wanted.clone() });
                     }
@@ -107,12 +123,16 @@ impl Store {
             for (seq, score) in
                 self.rank("turn_words", "turns", "ifnull(agent = ?2, 1)", query, phrases)?
             {
-                if let Some(turn) = self.memory.row(
+                if let Some(mut turn) = self.memory.row(
                     &format!("{} WHERE seq = ?", Turn::SELECT),
                     [seq],
                     Turn::from_row,
                 )? {
-                    let score = TURN_WEIGHT * score * fit(&turn.text);
+                    turn.outdated = self.said_what_is_retired(seq)?;
+                    let score = TURN_WEIGHT
+                        * score
+                        * fit(&turn.text)
+                        * if turn.outdated { DOUBTFUL_WEIGHT } else { 1.0 };
                     let project = self.project_name(turn.space)?;
                     hits.push(Hit {
                         found: Found::Turn(turn),
@@ -126,6 +146,14 @@ impl Store {
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         hits.truncate(query.limit);
         Ok(hits)
+    }
+
+    fn said_what_is_retired(&self, turn: i64) -> Result<bool> {
+        let said: Vec<String> =
+            self.memory
+                .rows("SELECT fact FROM sightings WHERE turn = ?", [turn], |row| row.get(0))?;
+        let sql = "SELECT 1 FROM versions WHERE fact = ? AND standing = 'current' AND +status = 'retired'";
+        said.iter().try_fold(false, |found, fact| Ok(found || self.index.count(sql, [fact])? > 0))
     }
 
     /// The best rows of `table` by their `words`, with scores scaled so that the first is 1.

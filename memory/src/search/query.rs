@@ -43,6 +43,12 @@ impl Phrases {
     }
 }
 
+/// An FTS5 query for any of `words`, if one of them can be looked for.
+pub(crate) fn any_of(words: &[impl AsRef<str>]) -> Option<String> {
+    let phrases = Phrases::of(words.iter().map(AsRef::as_ref));
+    (!phrases.is_empty()).then(|| phrases.to_fts())
+}
+
 /// One phrase for a run of words, and one for each pair of CJK characters.
 fn phrases_of(chunk: &str) -> Vec<String> {
     let chunk = searchable(chunk).to_lowercase();

@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -21,6 +23,8 @@ pub(crate) struct Database {
     /// Empty for a scratch database.
     path: PathBuf,
     pace: Pace,
+    /// Read by the busy handler.
+    is_patient: Arc<AtomicBool>,
     damaged: Cell<bool>,
 }
 
@@ -45,17 +49,19 @@ impl Database {
             Connection::open(path).with_context(|| format!("could not open {}", path.display()))?;
         // SQLite's own handler sleeps for up to 100 ms, in which a crowd of hooks would starve.
         let mut since = Instant::now();
+        let is_patient = Arc::new(AtomicBool::new(true));
+        let waits = Arc::clone(&is_patient);
         connection.busy_handler(Some(move |tries| {
             if tries == 0 {
                 since = Instant::now();
             }
             std::thread::sleep(Duration::from_millis(1));
-            since.elapsed() < pace.patience()
+            waits.load(Ordering::Relaxed) && since.elapsed() < pace.patience()
         }))?;
         // Keeping the log spares a hook two disk flushes, and lets a sandboxed reader in.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection, path: path.into(), pace, damaged: Cell::new(false) })
+        Ok(Self { connection, path: path.into(), pace, is_patient, damaged: Cell::new(false) })
     }
 
     /// Runs the steps that this file has not had yet. A file from a later release is used as it is,
@@ -155,6 +161,17 @@ impl Database {
         Ok(Transaction(self))
     }
 
+    /// Runs `change` in the transaction that is open, or in a new one if no lock is in the way.
+    pub fn without_waiting(&self, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        if !self.connection.is_autocommit() {
+            return change();
+        }
+        self.is_patient.store(false, Ordering::Relaxed);
+        let transaction = self.begin();
+        self.is_patient.store(true, Ordering::Relaxed);
+        transaction.and_then(|transaction| change().and_then(|()| transaction.commit()))
+    }
+
     /// Makes the reads that follow agree with each other.
     pub fn snapshot(&self) -> Result<Transaction<'_>> {
         self.script("BEGIN")?;
@@ -230,7 +247,7 @@ impl Drop for Database {
             || std::fs::metadata(wal).is_ok_and(|wal| wal.len() > MAX_WAL_BYTES)
         {
             // Tidying is never worth a wait: the next process to write will try again.
-            let _ = self.connection.busy_timeout(Duration::ZERO);
+            self.is_patient.store(false, Ordering::Relaxed);
             let _ = self.checkpoint();
         }
     }

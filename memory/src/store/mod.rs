@@ -119,6 +119,16 @@ impl Store {
         })
     }
 
+    /// Runs `change` for each item, unless that would mean waiting or failing. It is for the notes
+    /// that a reader takes, which the next reader can take as well.
+    pub(crate) fn write_in_passing<T, R>(&self, items: &[T], change: impl Fn(&T) -> Result<R>) {
+        if !items.is_empty() {
+            let _ = self
+                .memory
+                .without_waiting(|| items.iter().try_for_each(|item| change(item).map(drop)));
+        }
+    }
+
     fn mending_index<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
         match work() {
             Err(_) if self.index.is_damaged() => self.index.clear().and_then(|()| work()),

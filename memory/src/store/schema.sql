@@ -39,6 +39,10 @@ CREATE TABLE sessions (
     transcript TEXT NOT NULL DEFAULT '',
     cursor TEXT NOT NULL DEFAULT '',
     seen TEXT NOT NULL DEFAULT '', -- what it was told, as JSON
+    hints INTEGER NOT NULL DEFAULT 0, -- how often it was asked to save a fact
+    edited_after INTEGER NOT NULL DEFAULT 0, -- the last turn before it last changed a file
+    secrets TEXT, -- short hashes that find its secrets when they are repeated, as JSON
+    trial TEXT, -- how far it was checked for the wording of saves, as JSON
     UNIQUE (agent, name)
 );
 
@@ -68,8 +72,32 @@ CREATE TABLE sightings (
     end INTEGER NOT NULL,
     PRIMARY KEY (fact, turn)
 ) WITHOUT ROWID;
+CREATE INDEX sightings_by_turn ON sightings (turn);
 
--- Hashes of erased wordings, so that older transcripts do not bring them back.
+-- Agents' saves that no hook has checked. An open one may be checked by any session of its agent.
+CREATE TABLE unchecked (
+    fact TEXT PRIMARY KEY,
+    space INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    session TEXT,
+    is_open INTEGER NOT NULL,
+    target TEXT -- the fact that it is meant to replace
+) WITHOUT ROWID;
+
+-- On how many days a search found each fact. A change gets a new `seq`, for the index to follow.
+CREATE TABLE uses (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    fact TEXT NOT NULL UNIQUE,
+    space INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    at INTEGER NOT NULL
+);
+
+-- Hashes of a checkout, a fact, and a file or script that it names and the checkout once had.
+CREATE TABLE anchors (key INTEGER PRIMARY KEY);
+
+-- The gists and essences of erased wordings, so that older transcripts do not bring them back.
 CREATE TABLE forgotten (
     gist INTEGER NOT NULL,
     space INTEGER NOT NULL,

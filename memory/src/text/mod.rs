@@ -4,4 +4,4 @@ mod clean;
 mod words;
 
 pub(crate) use clean::{cap, one_line, visible};
-pub(crate) use words::{gist, is_cjk, is_stop_word, searchable, sentences, terms};
+pub(crate) use words::{essence, gist, is_cjk, is_stop_word, searchable, sentences, terms};

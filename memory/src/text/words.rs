@@ -5,13 +5,21 @@ use std::ops::Range;
 
 use crate::id::short_hash;
 
-/// A hash that two texts share if they differ only in case, spacing, quotes or the final stop.
-/// It is stored with erased facts, so its definition is frozen.
+/// A hash that two texts share if they differ only in case, spacing, quotes or the final stop. The
+/// case of a flag counts. It is stored with erased facts, so its definition is frozen.
 pub(crate) fn gist(text: &str) -> i64 {
-    let bare = text.to_lowercase().replace(['`', '\'', '’', '"'], "");
-    let words: Vec<_> =
-        bare.trim_end_matches(['.', '!', '。', ' ', '\n']).split_whitespace().collect();
+    let bare = text.replace(['`', '\'', '’', '"'], "");
+    let words = bare.trim_end_matches(['.', '!', '。', ' ', '\n']).split_whitespace();
+    let words: Vec<_> = words
+        .map(|word| if word.starts_with('-') { word.into() } else { word.to_lowercase() })
+        .collect();
     short_hash(words.join(" ").as_bytes()) as i64
+}
+
+/// A looser hash, of the terms alone, for a text that has enough of them to be told by.
+pub(crate) fn essence(text: &str) -> Option<i64> {
+    let terms = terms(text);
+    (terms.len() >= 2).then(|| short_hash(terms.join("\n").as_bytes()) as i64)
 }
 
 /// Scripts that are written without spaces between words, and Korean, which glues particles on.
@@ -47,8 +55,11 @@ pub(crate) fn terms(text: &str) -> Vec<String> {
 
 fn stem(word: &str) -> &str {
     let endings = ["ing", "ed", "es", "s", "e"];
-    let stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
-    stems.into_iter().find(|stem| stem.len() >= 2 && !word.ends_with("ss")).unwrap_or(word)
+    let mut stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
+    match stems.find(|stem| stem.len() >= 2 && !word.ends_with("ss")) {
+        Some("not") => "note",
+        stem => stem.unwrap_or(word),
+    }
 }
 
 fn is_negation(word: &str) -> bool {
@@ -110,6 +121,7 @@ mod tests {
     #[test]
     fn a_gist_ignores_dress_but_not_content() {
         assert_eq!(gist("Don't  use `npm`."), gist("dont use npm"));
+        assert_ne!(gist("Run `git branch -D`"), gist("Run `git branch -d`"));
         assert_ne!(gist("We write C++"), gist("We write C"));
         assert_ne!(gist("Run `make -j4`"), gist("Run `make j4`"));
     }
@@ -117,6 +129,7 @@ mod tests {
     #[test]
     fn terms_keep_negation_and_drop_endings() {
         assert_eq!(terms("We don't use the caches"), terms("never using a cache"));
+        assert_eq!(terms("Noted, notes"), ["note", "note"]);
     }
 
     #[test]

@@ -1,0 +1,79 @@
+//! Session start: catches up other sessions, and briefs.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use crosslore_memory::{Briefing, BriefingRequest};
+use serde_json::Value;
+
+use super::call::Call;
+use super::{notice, voice};
+use crate::config::{self, Config};
+use crate::instructions;
+use crate::reading::{self, Reading};
+
+/// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+pub fn run(call: &Call) -> Result<()> {
+    let config = Config::load(call.home);
+    let tell = |briefing: &Briefing, news: &Reading| output(call, &config, briefing, news);
+    let apologise =
+        |_: &anyhow::Error| voice::print(tell(&Briefing::default(), &Reading::default()));
+    let (store, project) = call.open(PATIENCE).inspect_err(apologise)?;
+    let earlier = earlier_session(call);
+    let request = BriefingRequest {
+        tokens: config.number(&config::BRIEFING_TOKENS),
+        instructions: &instructions::text(&call.place, call.dialect.instructions),
+        continues: earlier.as_deref().map(|id| call.session_called(id)),
+        drops_repeats: call.dialect.drops_repeats,
+    };
+    let is_wanted = config.is_on(&config::INJECT);
+    let brief = || {
+        if is_wanted {
+            store.briefing(&project, &request).inspect_err(apologise)
+        } else {
+            Ok(Briefing::default())
+        }
+    };
+
+    // Briefed first, so that no backlog can cost the session what is known already.
+    let mut briefing = brief()?;
+    let mut said = tell(&briefing, &Reading::default());
+    voice::begin_capture(said.clone());
+    let news = reading::catch_up(call.state, &store, &project, Some(call.deadline));
+    if news.has_changed_facts {
+        briefing = brief()?;
+        said = tell(&briefing, &news);
+    }
+    voice::print(said.filter(|_| !project.is_paused()));
+    call.session()
+        .filter(|_| is_wanted)
+        .map_or(Ok(()), |session| store.mark_briefed(&project, session, &briefing))
+}
+
+fn output(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> Option<Value> {
+    let notice = notice::line([
+        notice::briefed(briefing.facts.len()),
+        notice::news(news),
+        notice::failing(&call.state.health()),
+    ]);
+    let context =
+        Some(("SessionStart", briefing.text.as_str())).filter(|(_, text)| !text.is_empty());
+    call.dialect.output(context, notice.as_deref().filter(|_| config.is_on(&config::NOTICES)))
+}
+
+/// The session whose briefing this one still has in its context.
+fn earlier_session(call: &Call) -> Option<String> {
+    match call.payload.source.as_deref()? {
+        "resume" => call.payload.session.clone(),
+        "fork" => {
+            crosslore_sources::discover(&call.transcript.as_ref()?.path)
+                .ok()?
+                .found
+                .pop()?
+                .forked_from
+        }
+        _ => None,
+    }
+}

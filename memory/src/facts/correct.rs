@@ -1,0 +1,192 @@
+//! Corrections: what a fact that arrives means for those that are known.
+//!
+//! `relate` judges the words. This decides who may replace whom: when in doubt both stay, and the
+//! pair is flagged.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::{Fact, Home};
+use crate::log::Body;
+use crate::relate::{Relation, Statement};
+use crate::search::any_of;
+use crate::{Project, Scope, Status, Store, Trust};
+
+const MAX_NEIGHBOURS: u32 = 30;
+/// One statement that is at odds with more facts than this was probably misread.
+const MAX_CONFLICTS: usize = 3;
+
+/// A new fact, or a new version of a known one, that is not yet written.
+pub(crate) struct Arrival<'a> {
+    pub home: Home<'a>,
+    pub body: Body,
+    /// When it was said.
+    pub at: Timestamp,
+    /// The turn that said it.
+    pub turn: Option<i64>,
+}
+
+/// How an arrival bears on the known facts.
+#[derive(Default)]
+pub(crate) struct Bearing {
+    /// A fact that says the same in other words.
+    pub same: Option<Fact>,
+    losers: Vec<Fact>,
+    conflicts: Vec<Fact>,
+    /// It says outright that a known fact has changed.
+    is_announcement: bool,
+    /// A fact that was said later replaces it.
+    is_outdated: bool,
+}
+
+impl Bearing {
+    /// Adds a fact that the arrival was meant to replace, whatever their words.
+    pub fn aim_at(&mut self, target: Fact, trust: Trust) {
+        self.losers.retain(|fact| fact.id != target.id);
+        self.conflicts.retain(|fact| fact.id != target.id);
+        let may_replace = trust >= target.trust && target.filing.author == crate::log::ME;
+        if may_replace { &mut self.losers } else { &mut self.conflicts }.insert(0, target);
+    }
+}
+
+impl Store {
+    pub(crate) fn bearing(&self, project: &Project, arrival: &Arrival) -> Result<Bearing> {
+        let mut bearing = Bearing::default();
+        let body = &arrival.body;
+        // Two lessons about different commands look alike, and both hold.
+        if body.trust == Trust::Observed {
+            return Ok(bearing);
+        }
+        let said = Statement::new(&body.text, body.why.as_deref());
+        let is_global = arrival.home.space() == project.space(Scope::Global);
+        for known in self.neighbours(project, &said, arrival)? {
+            let other = Statement::new(&known.text, known.why.as_deref());
+            let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
+            let relation =
+                if is_later { said.relation_to(&other) } else { other.relation_to(&said) };
+            // What holds in one project is an exception to what holds in all, not its end.
+            let has_same_reach = is_global == (known.scope == Scope::Global);
+            match relation {
+                Relation::Independent => {}
+                Relation::Same => {
+                    let is_old_news =
+                        known.status == Status::Retired && arrival.at <= self.changed_at(&known)?;
+                    if (known.is_live() || is_old_news) && (has_same_reach || !is_global) {
+                        bearing.same.get_or_insert(known);
+                    }
+                }
+                Relation::Replaces { announced }
+                    if !is_later && has_same_reach && known.trust >= body.trust =>
+                {
+                    bearing.is_outdated |= announced || known.filing.body.status == Status::Active;
+                }
+                _ if !known.is_live() => {}
+                Relation::Replaces { announced: true } if is_later => {
+                    bearing.is_announcement |= known.status == Status::Active;
+                    bearing.file(known, body, has_same_reach);
+                }
+                // Nobody contradicts themselves in one breath without saying so.
+                _ if self.was_said_in(&known, arrival.turn)? => {}
+                Relation::Replaces { .. } => {
+                    let is_sure =
+                        body.status == Status::Active || known.status == Status::Candidate;
+                    bearing.file(known, body, is_later && has_same_reach && is_sure);
+                }
+                Relation::Conflicts => bearing.file(known, body, false),
+            }
+        }
+        Ok(bearing)
+    }
+
+    /// Writes `arrival` with a put that names the facts that it replaces.
+    pub(crate) fn admit(
+        &self,
+        project: &Project,
+        arrival: Arrival,
+        bearing: Bearing,
+    ) -> Result<Fact> {
+        let Arrival { home, mut body, at, .. } = arrival;
+        let Bearing { mut losers, mut conflicts, is_announcement, is_outdated, .. } = bearing;
+        if is_outdated {
+            (body.status, losers, conflicts) = (Status::Retired, Vec::new(), Vec::new());
+        } else if is_announcement && body.trust == Trust::Stated {
+            body.status = Status::Active;
+        } else if body.trust == Trust::Agent
+            && conflicts.iter().any(|known| known.trust > Trust::Agent)
+        {
+            body.status = Status::Candidate;
+        }
+        if body.trust == Trust::Stated {
+            self.unmark_forgotten(project, &body.text)?;
+        }
+        conflicts.truncate(MAX_CONFLICTS);
+        body.conflicts = conflicts.into_iter().map(|known| known.id).collect();
+        let groups: Result<Vec<_>> =
+            losers.iter().map(|loser| self.group(project, loser)).collect();
+        let mut fact = self.put(home, &body, at, &groups?.concat())?;
+        self.appraise(project, [&mut fact])?;
+        Ok(fact)
+    }
+
+    /// The active facts that `fact` replaced, and the one that replaced it.
+    pub fn succession(&self, fact: &Fact) -> Result<(Vec<Fact>, Option<Fact>)> {
+        self.read(|| Ok((self.replaced_by(fact)?, self.successor(fact)?)))
+    }
+
+    pub(crate) fn successor(&self, fact: &Fact) -> Result<Option<Fact>> {
+        let condition = "fact IN (SELECT by_fact FROM replaced WHERE event = ? AND by_fact != ?) AND standing = 'current'";
+        Ok(self.select(condition, (&fact.filing.event, &fact.id))?.pop())
+    }
+
+    fn replaced_by(&self, fact: &Fact) -> Result<Vec<Fact>> {
+        let condition = "event IN (SELECT event FROM replaced WHERE by_fact = ?1) AND fact != ?1 AND standing = 'current'";
+        let mut losers = self.select(condition, [&fact.id])?;
+        losers.retain(|loser| loser.filing.body.status == Status::Active);
+        Ok(losers)
+    }
+
+    /// Retired ones too, since an old transcript may hold what they once replaced.
+    fn neighbours(
+        &self,
+        project: &Project,
+        said: &Statement,
+        arrival: &Arrival,
+    ) -> Result<Vec<Fact>> {
+        let Some(words) = any_of(&said.neighbour_words()) else { return Ok(Vec::new()) };
+        let sql = format!(
+            "SELECT {} FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
+             WHERE fact_words MATCH ? AND {} AND status != 'quarantined' ORDER BY bm25(fact_words), seq DESC LIMIT ?",
+            Fact::COLUMNS,
+            project.holds()
+        );
+        let now = self.now();
+        let mut facts =
+            self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| Fact::from_row(row, now))?;
+        let is_by_hand = |body: &Body| body.agent.is_none() && body.trust == Trust::Stated;
+        facts.retain(|known| {
+            let is_itself = matches!(arrival.home, Home::Known(fact) if fact.id == known.id);
+            let are_both_by_hand = is_by_hand(&arrival.body) && is_by_hand(&known.filing.body);
+            // An agent's save that is held back has no say yet.
+            let is_held = known.trust == Trust::Agent && known.status == Status::Candidate;
+            !(is_itself || are_both_by_hand || is_held || known.is_expired())
+        });
+        Ok(facts)
+    }
+
+    fn was_said_in(&self, fact: &Fact, turn: Option<i64>) -> Result<bool> {
+        Ok(self
+            .memory
+            .count("SELECT 1 FROM sightings WHERE fact = ? AND turn = ?", (&fact.id, turn))?
+            > 0)
+    }
+}
+
+impl Bearing {
+    fn file(&mut self, known: Fact, winner: &Body, is_sure: bool) {
+        if is_sure && winner.trust >= known.trust && !known.is_guarded() {
+            self.losers.push(known);
+        } else if known.status == Status::Active {
+            self.conflicts.push(known);
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What waits for a person's word: conflicts, and quarantined, stale and candidate facts.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Change, Fact, Home, Listing, Source};
+use crate::log::Body;
+use crate::{Project, Status, Store};
+
+/// Two facts that may not both hold.
+#[derive(Clone, Debug, Serialize)]
+pub struct Conflict {
+    pub newer: Fact,
+    pub older: Fact,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Doubt {
+    Conflict(Box<Conflict>),
+    Quarantined(Fact),
+    Stale(Fact),
+    Candidate(Fact),
+}
+
+impl Store {
+    /// The most pressing first. A fact is in one doubt, unless it has several conflicts.
+    pub fn doubts(&self, project: &Project) -> Result<Vec<Doubt>> {
+        let conflicts = self.read(|| self.conflicts(project))?;
+        let is_contested = |fact: &Fact| {
+            conflicts.iter().any(|pair| pair.newer.id == fact.id || pair.older.id == fact.id)
+        };
+        let mut doubts: Vec<_> =
+            conflicts.iter().map(|pair| Doubt::Conflict(pair.clone().into())).collect();
+        let facts = self.list(project, &Listing { status: None, offset: 0, limit: None })?;
+        let others = || facts.iter().filter(|fact| !is_contested(fact));
+        doubts.extend(
+            others()
+                .filter(|fact| fact.status == Status::Quarantined)
+                .cloned()
+                .map(Doubt::Quarantined),
+        );
+        doubts.extend(
+            others()
+                .filter(|fact| fact.status == Status::Active && fact.stale)
+                .cloned()
+                .map(Doubt::Stale),
+        );
+        doubts.extend(
+            others().filter(|fact| fact.status == Status::Candidate).cloned().map(Doubt::Candidate),
+        );
+        Ok(doubts)
+    }
+
+    /// The person vouches for `fact`: it is active, stated, and not stale for what is missing now.
+    pub fn accept(&self, project: &Project, fact: &Fact) -> Result<Fact> {
+        self.write(|| {
+            if fact.stale {
+                self.overlook_missing(project, fact)?;
+            }
+            self.apply(project, fact, &Change::default(), &Source::by_hand())
+        })
+    }
+
+    /// Settles a conflict for `winner`.
+    pub fn prefer(&self, project: &Project, winner: &Fact, loser: &Fact) -> Result<()> {
+        self.write(|| {
+            let winner = self.current(winner.filing.space, &winner.id)?;
+            let mut body = winner.body().vouched_for();
+            body.conflicts.retain(|id| *id != loser.id);
+            self.put(Home::Known(&winner), &body, self.now(), &self.group(project, loser)?)
+                .map(drop)
+        })
+    }
+
+    /// Settles a conflict by saying that both hold.
+    pub fn keep_both(&self, conflict: &Conflict) -> Result<()> {
+        self.write(|| {
+            for (fact, other) in
+                [(&conflict.older, &conflict.newer), (&conflict.newer, &conflict.older)]
+            {
+                let fact = self.current(fact.filing.space, &fact.id)?;
+                let mut body = fact.body().vouched_for();
+                body.conflicts.retain(|id| *id != other.id);
+                if body != fact.body() {
+                    self.revise(&fact, &body, fact.updated_at)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The flagged pairs of which both are still live.
+    pub(crate) fn conflicts(&self, project: &Project) -> Result<Vec<Conflict>> {
+        let holds = project.holds();
+        let by_id = format!("fact = ? AND +{holds} AND standing = 'current'");
+        let mut pairs = Vec::new();
+        for flagged in self.select(&format!("is_contested AND {holds} ORDER BY seq DESC"), ())? {
+            for id in flagged.filing.body.conflicts.iter().filter(|_| flagged.is_live()) {
+                for other in self.select(&by_id, [id])?.into_iter().filter(Fact::is_live) {
+                    let (newer, older) = if flagged.updated_at >= other.updated_at {
+                        (flagged.clone(), other)
+                    } else {
+                        (other, flagged.clone())
+                    };
+                    pairs.push(Conflict { newer, older });
+                }
+            }
+        }
+        Ok(pairs)
+    }
+}
+
+impl Body {
+    fn vouched_for(self) -> Self {
+        Self { status: Status::Active, trust: crate::Trust::Stated, ..self }
+    }
+}

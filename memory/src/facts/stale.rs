@@ -1,0 +1,180 @@
+//! Tells when a fact names a file or script that this checkout had and has lost.
+//!
+//! It is worked out on every read and never written to the log: a file that is missing on my branch
+//! may exist on yours, and may come back on mine.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Fact;
+use crate::id::short_hash;
+use crate::{Project, Scope, Store};
+
+/// Folders that tools delete and make again all the time.
+const GENERATED: &[&str] = &[
+    "node_modules",
+    "target",
+    "dist",
+    "build",
+    "out",
+    "coverage",
+    "tmp",
+    ".next",
+    ".venv",
+    ".cache",
+];
+const MAX_MANIFEST_BYTES: u64 = 1 << 20;
+
+/// Something that a fact names, and that a checkout can have or lack.
+enum Anchor<'a> {
+    Path(&'a str),
+    /// In one of `manifests`, in the fact's folder or at the top.
+    Script {
+        manifests: &'static [&'static str],
+        name: &'a str,
+    },
+}
+
+impl Anchor<'_> {
+    fn name(&self) -> String {
+        match self {
+            Self::Path(path) => (*path).into(),
+            Self::Script { name, .. } => format!("the script {name}"),
+        }
+    }
+
+    /// A hash, so that no word of a fact outlives its erasure.
+    fn key(&self, fact: &Fact, checkout: &Path) -> i64 {
+        short_hash(format!("{}\n{}\n{}", checkout.display(), fact.id, self.name()).as_bytes())
+            as i64
+    }
+}
+
+/// Words that only look like a script, as in "make sure", do no harm: no checkout ever had them.
+fn anchors(fact: &Fact) -> Vec<Anchor<'_>> {
+    if fact.scope == Scope::Global {
+        return Vec::new();
+    }
+    let is_kept = |path: &&String| !path.split('/').any(|part| GENERATED.contains(&part));
+    let mut anchors: Vec<_> =
+        fact.paths.iter().filter(is_kept).map(|path| Anchor::Path(path)).collect();
+    let mut words =
+        fact.text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    while let Some(runner) = words.next() {
+        let manifests: &[&str] = match runner {
+            "npm" | "pnpm" | "yarn" | "bun" => &["package.json"],
+            "composer" => &["composer.json"],
+            "make" => &["Makefile", "makefile", "GNUmakefile"],
+            "just" => &["justfile", "Justfile", ".justfile"],
+            _ => continue,
+        };
+        let name = words.clone().find(|word| !matches!(*word, "run" | "run-script"));
+        anchors.extend(name.map(|name| Anchor::Script { manifests, name }));
+    }
+    anchors
+}
+
+/// Looks into checkouts, and reads each manifest once.
+#[derive(Default)]
+struct Files {
+    scripts: HashMap<PathBuf, Vec<String>>,
+}
+
+impl Files {
+    fn has(&mut self, checkout: &Path, fact: &Fact, anchor: &Anchor) -> bool {
+        match anchor {
+            Anchor::Path(path) => checkout.join(path).exists(),
+            Anchor::Script { manifests, name } => {
+                let folders = fact.filing.body.folder.as_deref().into_iter().chain([""]);
+                folders
+                    .flat_map(|folder| {
+                        manifests.iter().map(move |file| checkout.join(folder).join(file))
+                    })
+                    .any(|file| {
+                        self.scripts
+                            .entry(file)
+                            .or_insert_with_key(|file| scripts_in(file))
+                            .iter()
+                            .any(|script| script == name)
+                    })
+            }
+        }
+    }
+}
+
+fn scripts_in(manifest: &Path) -> Vec<String> {
+    let is_readable =
+        manifest.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_MANIFEST_BYTES);
+    let bytes = is_readable.then(|| std::fs::read(manifest).ok()).flatten().unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    if manifest.extension().is_some_and(|extension| extension == "json") {
+        let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
+        return json["scripts"]
+            .as_object()
+            .map_or(Vec::new(), |scripts| scripts.keys().cloned().collect());
+    }
+    let rules = text
+        .lines()
+        .filter(|line| !line.starts_with([' ', '\t', '#']))
+        .filter_map(|line| line.split_once(':'));
+    rules
+        .flat_map(|(targets, _)| targets.split_whitespace())
+        .map(|target| target.trim_start_matches('@').into())
+        .collect()
+}
+
+impl Store {
+    /// Marks the stale ones among `facts`, and notes what the checkout has now.
+    pub(crate) fn appraise<'a>(
+        &self,
+        project: &Project,
+        facts: impl IntoIterator<Item = &'a mut Fact>,
+    ) -> Result<()> {
+        let (here, main) = (&project.place.checkout, &project.place.root);
+        let had = |key: i64| {
+            Ok::<_, anyhow::Error>(
+                self.memory.count("SELECT 1 FROM anchors WHERE key = ?", [key])? > 0,
+            )
+        };
+        let (mut files, mut newly_seen) = (Files::default(), Vec::new());
+        for fact in facts
+            .into_iter()
+            .filter(|fact| project.spaces().any(|space| space == fact.filing.space))
+        {
+            let mut missing = Vec::new();
+            for anchor in anchors(fact) {
+                let key = anchor.key(fact, here);
+                if files.has(here, fact, &anchor) {
+                    newly_seen.extend((!had(key)?).then_some(key));
+                // A new worktree has no past of its own, so it goes by the main checkout's.
+                } else if had(key)?
+                    || (here != main
+                        && had(anchor.key(fact, main))?
+                        && !files.has(main, fact, &anchor))
+                {
+                    missing.push(anchor.name());
+                }
+            }
+            missing.dedup();
+            (fact.stale, fact.missing) = (!missing.is_empty(), missing);
+        }
+        self.write_in_passing(&newly_seen, |key| {
+            self.memory.run("INSERT OR IGNORE INTO anchors (key) VALUES (?)", [key])
+        });
+        Ok(())
+    }
+
+    /// Takes a stale fact to be true all the same.
+    pub(super) fn overlook_missing(&self, project: &Project, fact: &Fact) -> Result<()> {
+        for anchor in anchors(fact) {
+            for checkout in [&project.place.checkout, &project.place.root] {
+                self.memory
+                    .run("DELETE FROM anchors WHERE key = ?", [anchor.key(fact, checkout)])?;
+            }
+        }
+        Ok(())
+    }
+}
