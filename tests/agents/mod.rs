@@ -4,5 +4,6 @@ mod events;
 mod rig;
 mod scene;
 mod sessions;
+mod sources;
 mod tools;
 mod trust;

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::support::{Sandbox, texts};
 
-fn with_status(sandbox: &Sandbox, folder: &Path, status: &str) -> Vec<Value> {
+pub fn with_status(sandbox: &Sandbox, folder: &Path, status: &str) -> Vec<Value> {
     serde_json::from_value(sandbox.json(folder, &["list", "--status", status])).unwrap()
 }
 
@@ -23,7 +23,7 @@ fn active(sandbox: &Sandbox, folder: &Path) -> Vec<String> {
 
 /// A prompt in which the extractor finds one fact, and is unsure of it. It is looked for, so that
 /// retraining does not break these tests.
-fn doubtful_prompt(sandbox: &Sandbox) -> (String, String) {
+pub fn doubtful_prompt(sandbox: &Sandbox) -> (String, String) {
     let asides = [
         "the exports land in the archive folder",
         "the billing job reads from the replica",
