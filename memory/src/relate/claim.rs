@@ -58,15 +58,25 @@ pub struct Claim {
     pub is_unsure: bool,
     /// Its verb places the subject: "lives in", "is at".
     pub is_placement: bool,
+    /// The sense of such a verb, which tells "write tests" from "run tests".
+    pub act: Option<Key>,
 }
 
 impl Claim {
+    pub fn is_announced(&self) -> bool {
+        self.change > Change::Unannounced
+    }
+
     pub fn has(&self, sense: Key) -> bool {
         self.find(sense).is_some()
     }
 
     pub fn find(&self, sense: Key) -> Option<&Term> {
         self.terms.iter().find(|term| term.token.sense == sense)
+    }
+
+    pub fn acts_unlike(&self, other: &Self) -> bool {
+        self.act.zip(other.act).is_some_and(|(a, b)| a != b)
     }
 
     /// The terms that `other` lacks.
@@ -80,7 +90,7 @@ impl Claim {
 
     /// The terms that come before `term`, which must be one of this claim's, and those after it.
     pub fn around(&self, term: &Term) -> (&[Term], &[Term]) {
-        let at = self.terms.iter().position(|other| std::ptr::eq(other, term)).unwrap_or_default();
+        let at = self.terms.iter().position(|other| other.is(term)).unwrap_or_default();
         (&self.terms[..at], &self.terms[at + 1..])
     }
 
@@ -91,6 +101,10 @@ impl Claim {
         (before.last().filter(is_near), after.first().filter(is_near))
     }
 
+    pub fn stands_alone(&self, term: &Term) -> bool {
+        matches!(self.beside(term), (None, None))
+    }
+
     /// Whether the same words play other parts in `other`: "A calls B", "B calls A".
     pub fn is_rearranged_in(&self, other: &Self) -> bool {
         let place = |claim: &Self, term: &Term| {
@@ -98,9 +112,7 @@ impl Claim {
             (term.slot, claim.around(term).0.iter().filter(passed).count())
         };
         let moves: Vec<_> = (self.terms.iter())
-            .filter(|term| {
-                self.find(term.token.sense).is_some_and(|first| std::ptr::eq(first, *term))
-            })
+            .filter(|term| self.find(term.token.sense).is_some_and(|first| first.is(term)))
             .filter_map(|term| {
                 Some((place(self, term), place(other, other.find(term.token.sense)?)))
             })
@@ -110,7 +122,20 @@ impl Claim {
             let amounts = claim.terms.iter().filter(|term| term.token.is_amount());
             amounts.map(|term| term.token.sense).filter(|&sense| other.has(sense)).collect()
         };
+        // "Write docs in Python" is not "write docs for Python".
+        let is_recast = |term: &Term| {
+            let slots = other.find(term.token.sense).map(|there| (term.slot, there.slot));
+            term.token.form == Form::Member
+                && matches!(
+                    slots,
+                    Some(
+                        (Slot::Scope, Slot::In | Slot::With | Slot::Be)
+                            | (Slot::In | Slot::With | Slot::Be, Slot::Scope)
+                    )
+                )
+        };
         amounts(self, other) != amounts(other, self)
+            || self.terms.iter().any(is_recast)
             || moves.iter().any(|&(here, there)| match (here.0, there.0) {
                 (Slot::From, Slot::To | Slot::In) | (Slot::To | Slot::In, Slot::From) => true,
                 (Slot::Be, _) | (_, Slot::Be) => false,
@@ -120,6 +145,22 @@ impl Claim {
 }
 
 impl Term {
+    /// Whether this is that very term, and not just the same word.
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    /// A value that is not an amount: a tool, a name, a place.
+    pub fn is_thing(&self) -> bool {
+        self.is_value() && !self.token.is_amount()
+    }
+
+    pub fn is_participle(&self) -> bool {
+        let text = self.token.text.as_str();
+        !self.is_value()
+            && (text.ends_with("ed") || matches!(text, "sent" | "built" | "made" | "drawn"))
+    }
+
     pub fn is_value(&self) -> bool {
         self.token.form != Form::Word
     }
@@ -128,6 +169,7 @@ impl Term {
         matches!(self.token.role, Role::Qualifier | Role::Exception)
     }
 
+    /// Whether the term says what the claim is about, or where it holds.
     pub fn frames(&self) -> bool {
         matches!(self.slot, Slot::Subject | Slot::Scope)
     }
@@ -139,7 +181,7 @@ impl Term {
             Form::Period => "frequency interval cadence",
             Form::Clock => "time",
             Form::Region => "region deploy",
-            Form::Host => "url hostname endpoint",
+            Form::Host => "url hostname host endpoint",
             Form::Path => "path folder file",
             Form::Command => "command",
             Form::Name => "name tool",
@@ -147,7 +189,9 @@ impl Term {
             Form::Word | Form::Number => "",
         };
         let roles = self.token.classes().flat_map(|class| class.role_words());
-        words.split_ascii_whitespace().chain(roles).any(|role| word.means(role))
+        let is_plain =
+            !word.is_thing() || word.token.is_a("language") || word.token.form == Form::Name;
+        is_plain && words.split_ascii_whitespace().chain(roles).any(|role| word.means(role))
     }
 
     pub fn means(&self, word: &str) -> bool {

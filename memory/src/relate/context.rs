@@ -34,18 +34,64 @@ fn disambiguate(token: &mut Token, before: Option<&Token>, after: &[Token]) {
     let is_object = matches!(role_before, Some(With | In | From | For | Use))
         || matches!(role_before, Some(To | Be | Not))
             && matches!(role_after, None | Some(Break | Now))
-        || after.first().is_some_and(|after| after.form == Form::Number);
+        || after.first().is_some_and(|after| {
+            after.form == Form::Number || matches!(after.role, Generic | Attribute)
+        });
     let is_member = token.entry.is_some_and(|entry| entry.classes().next().is_some());
     match token.role {
         _ if is_member && token.form == Form::Word && (is_noun || is_object) => {
             (token.role, token.form) = (Word, Form::Member);
         }
         Use | Link | Open if is_noun => token.role = Word,
+        // "The health check endpoint is ..."
+        Link | Open
+            if after.iter().find(|next| !next.is_content()).is_some_and(|next| next.role == Be) =>
+        {
+            token.role = Word
+        }
+        Filler
+            if token.text == "have"
+                && role_before == Some(We)
+                && matches!(role_after, Some(A | Word)) =>
+        {
+            token.role = Open
+        }
+        Filler
+            if token.text == "any"
+                && matches!(role_before, Some(Use | Not))
+                && !after.first().is_some_and(Token::is_content) =>
+        {
+            (token.role, token.sense) = (Word, Key::of("any"))
+        }
+        Word if token.text == "long" && before.is_some_and(|before| before.unit().is_some()) => {
+            token.role = Filler
+        }
+        Word if token.text == "left" && role_before == Some(We) => token.role = Drop,
+        Gone | Link
+            if matches!(token.text.as_str(), "gone" | "went") && role_after == Some(From) =>
+        {
+            token.role = Move
+        }
+        Exception if token.text == "only" && after.iter().take(2).any(Token::is_amount) => {
+            token.role = Filler
+        }
+        Bound if token.text == "min" && before.is_some_and(Token::is_amount) => {
+            *token = Token::word("minute")
+        }
+        // "Priya is the release manager."
+        Word if before.is_none()
+            && token.entry.is_none()
+            && token.form == Form::Word
+            && holds_office(after) =>
+        {
+            token.form = Form::Name
+        }
         // "Logs are deleted weekly" is a routine, not a change.
         Move | Replace | Drop
             if role_before == Some(Be) && before.is_some_and(|be| be.text != "be") || is_noun =>
         {
-            let is_state = matches!(token.text.as_str(), "lifted" | "replaced" | "superseded");
+            let is_state = matches!(token.text.as_str(), "lifted" | "replaced" | "superseded")
+                || token.text.ends_with("ing");
             if !is_state {
                 *token = Token {
                     role: Open,
@@ -65,7 +111,7 @@ fn disambiguate(token: &mut Token, before: Option<&Token>, after: &[Token]) {
                 && matches!(role_after, None | Some(Break | Now | In | For | By)) =>
         {
             let state = if token.text == "on" { "enabled" } else { "disabled" };
-            *token = super::tokens::tokenize(state).remove(0);
+            *token = Token::word(state);
         }
         Word if token.text == "over" => {
             token.role = if after.first().is_some_and(Token::is_amount) { Bound } else { With };
@@ -73,13 +119,27 @@ fn disambiguate(token: &mut Token, before: Option<&Token>, after: &[Token]) {
         }
         Word if token.text == "switch"
             && matches!(role_after, Some(To | From))
-            && before.is_none() =>
+            && matches!(role_before, None | Some(Unsure | We)) =>
         {
             token.role = Move
+        }
+        With if token.text == "using" && role_before == Some(Be) => token.role = Use,
+        Word if token.text == "out"
+            && role_before == Some(Be)
+            && matches!(role_after, None | Some(Break | Now)) =>
+        {
+            token.role = Gone
         }
         Word if token.text == "back" && role_before == Some(Be) => token.role = Now,
         _ => {}
     }
+}
+
+fn holds_office(predicate: &[Token]) -> bool {
+    let mut words =
+        predicate.iter().filter(|token| token.role != Role::Now).map(|token| token.role);
+    words.by_ref().take(2).eq([Role::Be, Role::The])
+        && words.take(3).any(|role| role == Role::Attribute)
 }
 
 /// "Run the tests with make check."
@@ -95,16 +155,15 @@ fn starts_command(token: &Token, before: Option<&Token>, next: &Token) -> bool {
 /// Merges a token into the one before it, or hands it back.
 fn join(settled: &mut Vec<Token>, mut token: Token) -> Option<Token> {
     let is_number = |last: &mut Token| last.form == Form::Number && last.unit().is_none();
-    let is_time = |token: &Token| {
-        token.classes().any(|class| class.role_words().any(|word| word == "duration"))
-    };
+
+    let is_time = |token: &Token| token.is_a("duration");
     if token.text == "ago" && settled.pop_if(|last| is_time(last)).is_some() {
         return None;
     }
     if matches!(token.text.as_str(), "am" | "pm")
-        && let Some(hour) = settled.pop_if(is_number)
+        && let Some(hour) = settled.pop_if(|last| is_number(last) || last.form == Form::Clock)
     {
-        return Some(Token { form: Form::Clock, sense: hour.sense.then(&token.text), ..hour });
+        return Some(Token::clock(&hour.text, &token.text));
     }
     let day = super::lexicon::word("days").filter(|_| token.text == "day");
     let Some(unit) = token.unit().or(day) else { return Some(token) };

@@ -19,6 +19,7 @@ mod rivalry;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod value;
 
 use self::claim::{Change, Claim};
 use self::compare::compare;
@@ -58,6 +59,8 @@ pub(crate) struct Statement {
     text: String,
     tokens: Vec<Token>,
     is_foreign: bool,
+    /// The text itself goes on with "because", which a repeat would lose.
+    holds_reason: bool,
     claims: Vec<Claim>,
     /// Changes that the reason announces: "because we dropped npm".
     grounds: Vec<Claim>,
@@ -69,12 +72,16 @@ impl Statement {
             if tokens.len() > MOST_TOKENS { Vec::new() } else { clauses::claims(tokens) }
         };
         let tokens = tokenize(text);
-        let claims = read(&tokens);
+        let because = tokens.iter().position(|token| token.text == "because").filter(|&at| at > 0);
+        let (fact, reason) = tokens.split_at(because.unwrap_or(tokens.len()));
+        let claims = read(fact);
         let mut grounds = read(&tokenize(why.unwrap_or_default()));
+        grounds.extend(read(reason.get(1..).unwrap_or_default()));
         grounds.retain(|claim| claim.change == Change::Switch);
         Self {
             text: text.into(),
             is_foreign: foreign::is_foreign(&tokens),
+            holds_reason: because.is_some(),
             tokens,
             claims,
             grounds,
@@ -99,7 +106,7 @@ impl Statement {
             return foreign::compare(&self.tokens, &earlier.tokens);
         }
         let is_known = |new| earlier.claims.iter().any(|old| compare(new, old) == Relation::Same);
-        if self.claims.iter().all(is_known) {
+        if !self.holds_reason && self.claims.iter().all(is_known) {
             return Relation::Same;
         }
         let (asides, points): (Vec<_>, Vec<_>) =

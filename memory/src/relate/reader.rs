@@ -64,6 +64,7 @@ impl Reader {
                 self.in_former = true
             }
             Not => self.claim.is_denied = true,
+            May if self.claim.is_denied => {}
             May => (self.claim.is_permission, self.claim.is_open) = (true, true),
             We if self.verb.is_none() && self.slot == Some(Slot::Scope) => self.slot = None,
             Rather => self.in_former = true,
@@ -97,14 +98,18 @@ impl Reader {
     fn joint(&mut self, token: &Token, ahead: &[Token]) {
         let next = ahead.first().map(|next| next.role);
         let is_fronted = self.claim.terms.iter().all(|term| term.slot == Slot::Scope);
-        if token.role == Break && is_fronted && self.verb.is_none() {
+        if token.text == "," && is_fronted && self.verb.is_none() {
             (self.slot, self.in_condition) = (None, false);
         } else if next == Some(Not) && !self.claim.is_denied {
             (self.in_former, self.in_condition) = (true, false);
         } else if token.text == ":" && !self.has_value() {
-            self.enter(Slot::Be);
+            self.enter(self.slot.filter(|&slot| slot == Slot::With).unwrap_or(Slot::Be));
         } else if ahead.iter().any(Token::is_content) && !matches!(next, Some(Rather | Successor)) {
             self.claim.is_list |= !self.in_former;
+            if token.text == "or" && !self.in_former {
+                self.push(token);
+                self.phrase += 1;
+            }
         }
     }
 
@@ -149,7 +154,10 @@ impl Reader {
         let is_purpose =
             (follows_to || self.slot == Some(Slot::Scope) && !is_first) && self.has_value();
         self.claim.is_requirement |= token.role == Need;
-        self.claim.is_placement |= token.role == Link;
+        if token.role == Link && !is_purpose {
+            self.claim.is_placement = true;
+            self.claim.act.get_or_insert(token.sense);
+        }
         self.claim.is_open |= token.role == Open && !is_purpose;
         if !matches!(self.verb, Some(Move | Replace)) {
             self.verb = Some(token.role);
@@ -179,6 +187,7 @@ impl Reader {
             return self.push(token);
         }
         self.announce(Change::Switch);
+        self.claim.is_unsure |= token.role == Move && token.text.ends_with("ing");
         self.verb = Some(token.role);
         match token.role {
             Move => (self.slot, self.claim.is_placement) = (None, true),
@@ -242,6 +251,7 @@ impl Reader {
             _ if is_fronted => Slot::Scope,
             For | In if before_amount && token.text != "per" => Slot::In,
             For => Slot::Scope,
+            To if before_amount => Slot::To,
             _ if has_object => Slot::Scope,
             In if self.slot == Some(Slot::Scope) => Slot::Scope,
             With => Slot::With,
@@ -274,6 +284,7 @@ impl Reader {
         let successor = rival
             .or(values().find(|term| term.slot == Slot::Use))
             .or(values().next_back())
+            .or(claim.terms.last().filter(|_| claim.change < Change::Switch))
             .map(|term| term.phrase);
         let frame = claim.terms.iter().filter(|term| Some(term.phrase) != successor);
         let denial = Claim {

@@ -37,10 +37,14 @@ pub struct Token {
 }
 
 impl Token {
+    pub fn word(word: &str) -> Self {
+        single(word, word, true)
+    }
+
     fn listed(text: String, entry: Entry) -> Self {
         let (role, form) = match entry.role {
-            Role::Exclusive | Role::Loose | Role::Unit => (Role::Word, Form::Member),
-            Role::Runner => (Role::Word, Form::Word),
+            role if role.is_class() => (Role::Word, Form::Member),
+            Role::Runner | Role::Ecosystem => (Role::Word, Form::Word),
             Role::Number => (Role::Word, Form::Number),
             role => (role, Form::Word),
         };
@@ -63,8 +67,31 @@ impl Token {
             .flat_map(Entry::classes)
     }
 
+    pub fn is_in(&self, class: Class) -> bool {
+        self.classes().any(|own| own == class)
+    }
+
     pub fn unit(&self) -> Option<Entry> {
         self.entry.filter(|entry| entry.role == Role::Unit)
+    }
+
+    /// Whether the token is in a class of rivals whose role is named first by `role`.
+    pub fn is_a(&self, role: &str) -> bool {
+        self.classes().any(|class| class.role_words().next() == Some(role))
+    }
+
+    /// How many classes of tools that exclude each other the token is in.
+    pub fn roles(&self) -> usize {
+        self.classes().filter(|class| class.is_exclusive).count()
+    }
+
+    pub fn is_weekday(&self) -> bool {
+        self.is_a("day")
+    }
+
+    /// "Short", "public", "enabled".
+    pub fn is_quality(&self) -> bool {
+        self.classes().any(|class| class.role_words().next().is_none())
     }
 
     pub fn is_amount(&self) -> bool {
@@ -147,26 +174,24 @@ fn piece_length(text: &str, first: char) -> usize {
 
 fn read(piece: &Piece, tokens: &mut Vec<Token>) {
     let Piece { typed, plain, is_quoted } = piece;
-    let mut push_word = |word: &str| {
-        tokens.extend(lexicon::word(word).map(|entry| Token::listed(word.into(), entry)));
-    };
+
     match plain.as_str() {
         _ if *is_quoted => tokens.push(quoted(piece)),
         "," | ";" | "." | ":" | "!" | "?" | "(" | ")" | "-" | "--" | "—" | "–" | "。" | "，" =>
         {
             tokens.push(Token { role: Role::Break, ..Token::literal(typed, Form::Word) });
         }
-        "->" | "→" | "=>" => push_word("to"),
-        "&" | "+" => push_word("and"),
-        "=" => push_word("is"),
-        "w/" => push_word("with"),
-        "im" | "youre" => ["we", "are"].into_iter().for_each(push_word),
+        "->" | "→" | "=>" => tokens.push(Token::word("to")),
+        "&" | "+" => tokens.push(Token::word("and")),
+        "=" => tokens.push(Token::word("is")),
+        "w/" => tokens.push(Token::word("with")),
+        "im" | "youre" => tokens.extend(["we", "are"].map(Token::word)),
         "were" if typed.len() > 4 || tokens.last().is_none_or(|last| !last.is_content()) => {
-            tokens.extend(tokenize("we are"));
+            tokens.extend(["we", "are"].map(Token::word));
         }
-        "thats" | "theyre" => tokens.extend(tokenize("it is")),
+        "thats" | "theyre" => tokens.extend(["it", "is"].map(Token::word)),
         "its" if typed.len() > 3 || tokens.last().is_none_or(|last| last.role == Role::Break) => {
-            tokens.extend(tokenize("it is"));
+            tokens.extend(["it", "is"].map(Token::word));
         }
         _ => {
             let owner = typed.strip_suffix("'s").or(typed.strip_suffix("’s"));
@@ -216,18 +241,33 @@ fn number(plain: &str) -> Option<Token> {
     }
     let digits = bare.find(|c: char| !c.is_ascii_digit() && !".,:".contains(c));
     let (digits, suffix) = bare.split_at(digits.unwrap_or(bare.len()));
-    let is_clock = digits.contains(':') || matches!(suffix, "am" | "pm");
-    let form = if is_clock { Form::Clock } else { Form::Number };
+    if matches!(suffix, "am" | "pm")
+        || suffix.is_empty() && digits.find(':').is_some_and(|at| at <= 2)
+    {
+        return Some(Token::clock(digits, suffix));
+    }
+    let form = Form::Number;
     let token = Token::literal(plain.trim_start_matches(['v', ':']), form);
     match lexicon::word(suffix.trim_start_matches('-')).filter(|entry| entry.role == Role::Unit) {
         Some(unit) => {
             Some(Token::literal(&plain[..plain.len() - suffix.len()], form).counted_in(unit))
         }
-        None => (is_clock || matches!(suffix, "" | "+" | "k" | "x")).then_some(token),
+        None => matches!(suffix, "" | "+" | "k" | "x").then_some(token),
     }
 }
 
 impl Token {
+    /// A time of day, on the 24-hour clock whichever way it was typed.
+    pub fn clock(time: &str, half: &str) -> Self {
+        let (hour, minutes) = time.split_once([':', '.']).unwrap_or((time, "00"));
+        let text = match (hour.parse::<u8>(), half) {
+            (Ok(hour), "am") => format!("{:02}:{minutes}", hour % 12),
+            (Ok(hour), "pm") => format!("{}:{minutes}", hour % 12 + 12),
+            _ => format!("{hour:0>2}:{minutes}"),
+        };
+        Self::literal(&text, Form::Clock)
+    }
+
     pub fn counted_in(self, unit: Entry) -> Self {
         Self { sense: self.sense.then(" ").then(unit.head()), entry: Some(unit), ..self }
     }

@@ -58,6 +58,7 @@ pub enum Role {
     Loose,
     Unit,
     Runner,
+    Ecosystem,
 }
 
 #[rustfmt::skip]
@@ -75,9 +76,15 @@ const HEADINGS: &[(&str, Role)] = &[
     ("attribute", Role::Attribute), ("qualifier", Role::Qualifier), ("exception", Role::Exception),
     ("open", Role::Open), ("word", Role::Word), ("exclusive", Role::Exclusive),
     ("loose", Role::Loose), ("unit", Role::Unit), ("runner", Role::Runner),
+    ("ecosystem", Role::Ecosystem),
 ];
 
 impl Role {
+    /// Whether each line under the heading is a class of rivals.
+    pub const fn is_class(self) -> bool {
+        matches!(self, Self::Exclusive | Self::Loose | Self::Unit)
+    }
+
     fn inflects(self) -> bool {
         use Role::*;
         matches!(
@@ -114,6 +121,8 @@ pub struct Entry {
     group: u16,
     classes: [Option<Class>; 3],
     pub is_runner: bool,
+    /// Equal for the programs of one language.
+    pub ecosystem: Option<u16>,
 }
 
 impl Entry {
@@ -216,4 +225,46 @@ pub fn unlisted_sense(word: &str) -> Key {
         ["ing", "ed", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
     let stem = stems.into_iter().find(|stem| stem.len() >= 3 && !word.ends_with("ss"));
     Key::of(undoubled(stem.unwrap_or(word)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Words that `context` reads as a value or as grammar, by their neighbours.
+    const TWO_WAY: [&str; 2] = ["go", "just"];
+
+    #[test]
+    fn no_word_is_hidden_by_an_earlier_listing() {
+        let mut role = Role::Word;
+        let mut hidden = Vec::new();
+        for line in LISTS.lines().filter(|line| !line.starts_with('#')) {
+            if let Some(name) = line.strip_prefix('[') {
+                role = HEADINGS
+                    .iter()
+                    .find(|(heading, _)| *heading == name.trim_end_matches(']'))
+                    .unwrap()
+                    .1;
+            } else if !matches!(role, Role::Runner | Role::Ecosystem) {
+                for group in line.rsplit(':').take(1).flat_map(str::split_whitespace) {
+                    let head = group.split('|').next().unwrap();
+                    hidden.extend(group.split('|').filter(|listed| {
+                        let entry = word(listed).unwrap();
+                        let is_found =
+                            entry.role == role || entry.role.is_class() && role.is_class();
+                        !(is_found && entry.head() == head || TWO_WAY.contains(&head))
+                    }));
+                }
+            }
+        }
+        assert_eq!(hidden, [""; 0]);
+    }
+
+    #[test]
+    fn synonyms_and_inflections_share_a_sense() {
+        assert_eq!(sense("deps"), sense("dependencies"));
+        assert_eq!(sense("committing"), sense("commits"));
+        assert_eq!(sense("k8s"), sense("kubernetes"));
+        assert_ne!(sense("rails"), sense("rail"));
+    }
 }

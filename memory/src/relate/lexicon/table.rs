@@ -35,13 +35,7 @@ impl Table {
     }
 
     const fn add_line(&mut self, role: Role, line: usize, end: usize) {
-        let (mut group, class) = match role {
-            Role::Exclusive | Role::Loose | Role::Unit => {
-                let is_exclusive = matches!(role, Role::Exclusive);
-                (next(b':', line, end) + 2, Some(Class { line: line as u16, is_exclusive }))
-            }
-            _ => (line, None),
-        };
+        let mut group = if role.is_class() { next(b':', line, end) + 2 } else { line };
         while group < end {
             let group_end = next(b' ', group, end);
             // A name that is in several classes keeps the meaning of its first mention.
@@ -51,30 +45,34 @@ impl Table {
             };
             while group < group_end {
                 let word_end = next(b'|', group, group_end);
-                self.add(key(group, word_end), role, sense, class);
+                self.add(key(group, word_end), role, sense, line as u16);
                 group = word_end + 1;
             }
             group = group_end + 1;
         }
     }
 
-    const fn add(&mut self, key: Key, role: Role, group: u16, class: Option<Class>) {
+    const fn add(&mut self, key: Key, role: Role, group: u16, line: u16) {
         let slot = self.slot(key);
         let mut entry = match self.entries[slot] {
             Some(known) => known,
             None => {
                 self.filled += 1;
                 assert!(self.filled < SLOTS * 3 / 4, "the lists have outgrown SLOTS");
-                Entry { role, group, classes: [None; 3], is_runner: false }
+                Entry { role, group, classes: [None; 3], is_runner: false, ecosystem: None }
             }
         };
         entry.is_runner |= matches!(role, Role::Runner);
-        if class.is_some() {
+        if matches!(role, Role::Ecosystem) {
+            entry.ecosystem = Some(line);
+        }
+        if role.is_class() {
             let mut free = 0;
             while entry.classes[free].is_some() {
                 free += 1;
             }
-            entry.classes[free] = class;
+            entry.classes[free] =
+                Some(Class { line, is_exclusive: matches!(role, Role::Exclusive) });
         }
         (self.keys[slot], self.entries[slot]) = (key.0, Some(entry));
     }
