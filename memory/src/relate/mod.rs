@@ -5,8 +5,6 @@
 //! values compete. A wrong `Replaces` or `Same` loses a true fact, so both need every word of both
 //! statements to be accounted for.
 
-#![allow(dead_code, reason = "the store does not call this yet")]
-
 mod claim;
 mod clauses;
 mod compare;
@@ -24,9 +22,11 @@ mod value;
 use self::claim::{Change, Claim};
 use self::compare::compare;
 use self::tokens::{Token, tokenize};
+use crate::text::cap;
 
-/// A longer text, in tokens, is a passage: it is not read, and relates only to its own copy.
+/// A longer text is a passage: it is not read, and relates only to its own copy.
 const MOST_TOKENS: usize = 80;
+const MOST_BYTES: usize = 2000;
 
 /// What a statement means for one that was made before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +71,11 @@ impl Statement {
         let read = |tokens: &[Token]| {
             if tokens.len() > MOST_TOKENS { Vec::new() } else { clauses::claims(tokens) }
         };
-        let tokens = tokenize(text);
+        let tokens = tokenize(&cap(text, MOST_BYTES));
         let because = tokens.iter().position(|token| token.text == "because").filter(|&at| at > 0);
         let (fact, reason) = tokens.split_at(because.unwrap_or(tokens.len()));
-        let claims = read(fact);
+        let claims = if text.len() > MOST_BYTES { Vec::new() } else { read(fact) };
+        let why = why.filter(|why| why.len() <= MOST_BYTES);
         let mut grounds = read(&tokenize(why.unwrap_or_default()));
         grounds.extend(read(reason.get(1..).unwrap_or_default()));
         grounds.retain(|claim| claim.change == Change::Switch);
@@ -116,15 +117,12 @@ impl Statement {
             |fate: &Relation| matches!(fate, Relation::Replaces { .. } | Relation::Conflicts);
         let is_settled =
             |fate: &Relation| matches!(fate, Relation::Replaces { .. } | Relation::Same);
+        let is_undone = |aside| matches!(self.fate_of(aside), Relation::Replaces { .. });
+        // Only a statement of which nothing is left standing is replaced.
         match fates.iter().copied().find(is_changed) {
             Some(fate) if fates.iter().all(is_settled) => fate,
             Some(_) => Relation::Conflicts,
-            None if asides
-                .into_iter()
-                .any(|old| matches!(self.fate_of(old), Relation::Replaces { .. })) =>
-            {
-                Relation::Conflicts
-            }
+            None if asides.into_iter().any(is_undone) => Relation::Conflicts,
             None => Relation::Independent,
         }
     }

@@ -111,37 +111,31 @@ fn unlisted(new: Value, old: Value, certainty: Option<Rivalry>) -> Option<Rivalr
     if !new.reads_as_name() || !old.reads_as_name() || !is_plain(a) || !is_plain(b) {
         return None;
     }
-    let has_topic = |value: Value| value.claim.terms.len() > 1;
+    let has_topic = new.claim.terms.len() > 1 && old.claim.terms.len() > 1;
     let is_same_place = new.term.slot == old.term.slot || is_switch;
     let has_purpose = old.has_purpose() && (is_switch || new.has_purpose());
+    if !has_topic || !is_same_place && !has_purpose {
+        return None;
+    }
     let are_marked = a.form != Form::Word && b.form != Form::Word;
     let is_one_listed = (a.form == Form::Member) != (b.form == Form::Member);
-    match certainty {
-        _ if !has_topic(new) || !has_topic(old) || !(is_same_place || has_purpose) => None,
-        _ if !is_announced
-            && !are_marked
-            && !matches!(new.term.slot, Slot::With | Slot::Use)
-            && !new.claim.is_placement =>
-        {
-            None
-        }
-        Some(_) if is_announced && has_purpose => Some(Rivalry::Sure),
-        Some(Rivalry::Sure) if is_one_listed && !has_purpose && !is_announced => {
-            Some(Rivalry::Possible)
-        }
-        Some(Rivalry::Sure)
-            if is_announced
-                && (!is_one_listed || old.term.slot == Slot::In && !b.is_a("language")) =>
-        {
-            Some(Rivalry::Sure)
-        }
-        Some(Rivalry::Sure) if are_marked && !is_announced && new.term.slot != Slot::Use => {
-            Some(Rivalry::Sure)
-        }
-        Some(_) if is_switch || has_purpose || new.term.slot != Slot::Use => {
-            Some(Rivalry::Possible)
-        }
-        _ => None,
+    let is_used = new.term.slot == Slot::Use;
+    let is_single = certainty? == Rivalry::Sure;
+    let is_sure = if is_announced {
+        // An API "in Go" that moves to an unknown name may only have changed its host.
+        let is_place = old.term.slot == Slot::In && !b.is_a("language");
+        has_purpose || is_single && (!is_one_listed || is_place)
+    } else {
+        is_single && are_marked && !is_used && (has_purpose || !is_one_listed)
+    };
+    let is_named = is_announced
+        || are_marked
+        || is_used
+        || new.term.slot == Slot::With
+        || new.claim.is_placement;
+    match is_sure {
+        true => Some(Rivalry::Sure),
+        false => (is_named && (is_switch || has_purpose || !is_used)).then_some(Rivalry::Possible),
     }
 }
 

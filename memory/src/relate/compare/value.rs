@@ -9,11 +9,17 @@ use crate::relate::rivalry::{Rivalry, rivalry};
 use crate::relate::tokens::Form;
 use crate::relate::value::Value;
 
+/// Claims that differ in more terms are about different things, and slow to compare pair by pair.
+const MOST_DIFFERENCES: usize = 14;
+
 pub fn change(new: &Claim, old: &Claim) -> Relation {
     if new.is_open || old.is_open && new.change < Change::Switch {
         return Independent;
     }
     let (added, lost) = (new.beyond(old), old.beyond(new));
+    if added.len() + lost.len() > MOST_DIFFERENCES {
+        return Independent;
+    }
     let pairs = added.iter().flat_map(|&a| lost.iter().map(move |&b| (a, b)));
     let relations = pairs.filter_map(|(a, b)| {
         let (a, b) = (Value { term: a, claim: new }, Value { term: b, claim: old });

@@ -143,6 +143,8 @@ fn a_passage_relates_only_to_its_copy() {
     let passage = |port| format!("{}the API is on port {port}", "We use pnpm. ".repeat(30));
     assert_eq!(relation(&passage(1), &passage(1)), Same);
     assert_eq!(relation(&passage(1), &passage(2)), Independent);
+    let path = |name: &str| format!("Logs are in /{}", name.repeat(1_000_000));
+    assert_eq!(relation(&path("a"), &path("b")), Independent);
 }
 
 #[test]

@@ -94,6 +94,16 @@ fn further_pairs_are_related() {
 }
 
 #[test]
+fn further_pairs_survive_extraction() {
+    let score = score(FURTHER, extracted);
+    assert!(
+        score.announced >= 0.65 && score.unannounced >= 0.75 && score.merged >= 0.8,
+        "{score:?}"
+    );
+    assert!(score.lost <= 0.01, "{score:?}");
+}
+
+#[test]
 fn bundles_and_mentions_are_nearly_all_flagged() {
     let bundles: Vec<_> = pairs(FURTHER).filter(|pair| pair.relation == "conflicts").collect();
     let missed =
