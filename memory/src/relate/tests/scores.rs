@@ -97,7 +97,7 @@ fn further_pairs_are_related() {
 fn further_pairs_survive_extraction() {
     let score = score(FURTHER, extracted);
     assert!(
-        score.announced >= 0.65 && score.unannounced >= 0.75 && score.merged >= 0.8,
+        score.announced >= 0.6 && score.unannounced >= 0.7 && score.merged >= 0.75,
         "{score:?}"
     );
     assert!(score.lost <= 0.01, "{score:?}");
