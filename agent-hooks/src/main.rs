@@ -5,10 +5,12 @@ mod config;
 mod home;
 mod hook;
 mod instructions;
+mod model;
 mod place;
 mod reading;
 mod state;
 mod terminal;
+mod worker;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

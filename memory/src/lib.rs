@@ -5,6 +5,7 @@
 
 mod briefing;
 mod capture;
+mod consult;
 mod extract;
 mod facts;
 mod history;
@@ -24,6 +25,7 @@ mod vocabulary;
 
 pub use briefing::{Briefing, BriefingRequest, Explanation};
 pub use capture::{Captured, Stretch, drafts_in};
+pub use consult::{Answer, Dropped, Kept, Request, Unsent};
 pub use extract::{Draft, Reception, extract};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use history::{Role, Session, Turn};

@@ -12,9 +12,10 @@ fn settings_are_read_as_people_save_them_and_edited_in_place() {
         sandbox.data().join("config.toml"),
         "\u{feff}# mine\r\n\r\nNotices = \"Off\" # quiet\r\nbriefing-tokens = 400\r\n",
     );
+    let settings = sandbox.json(&app, &["config"]);
     assert_eq!(
-        sandbox.json(&app, &["config"]),
-        json!({"notices": false, "inject": true, "briefing_tokens": 400})
+        json!([settings["notices"], settings["inject"], settings["briefing_tokens"]]),
+        json!([false, true, 400])
     );
     sandbox.run(&app, &["config", "set", "notices", "yes"]);
     sandbox.run(&app, &["config", "unset", "briefing_tokens"]);

@@ -1,9 +1,10 @@
 use anyhow::{Result, bail};
 use console::style;
 
-use crate::config::{Config, SETTINGS, Setting};
+use crate::config::{Config, MODEL, SETTINGS, Setting};
 use crate::home::Home;
-use crate::terminal::{Reported, hint, say, say_json};
+use crate::model;
+use crate::terminal::{Reported, hint, read_secret, say, say_json};
 
 #[derive(clap::Args)]
 #[command(override_usage = "crosslore config [get KEY | set KEY VALUE | unset KEY] [--json]")]
@@ -21,16 +22,19 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         ["get" | "set" | "unset"] | ["set", _] => {
             bail!("give a setting and its value, as in `crosslore config set notices false`")
         }
-        ["unset", key] => return Config::set(home, Setting::named(key)?, None),
+        ["unset", key] => return set(home, Setting::named(key)?, None),
         ["get", key] | [key] => Some(Setting::named(key)?),
         ["set", key, value] | [key, value] => {
-            return Config::set(home, Setting::named(key)?, Some(value));
+            return set(home, Setting::named(key)?, Some(value));
         }
         _ => bail!("too many words; use `crosslore config set KEY VALUE`"),
     };
     let config = Config::load(home);
     match wanted {
-        Some(setting) => say!("{}", config.get(setting)),
+        Some(setting) => match config.get(setting) {
+            toml::Value::String(text) => say!("{text}"),
+            value => say!("{value}"),
+        },
         None if arguments.json => {
             say_json(
                 &SETTINGS
@@ -42,10 +46,17 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         None => {
             for setting in SETTINGS {
                 let line = format!("{} = {}", setting.key, config.get(setting));
-                say!("{line:<24}{}", style(format!("# {}", setting.about)).dim());
+                say!("{line:<29} {}", style(format!("# {}", setting.about)).dim());
             }
         }
     }
     config.faults.iter().for_each(|fault| hint!("crosslore: {fault}"));
     if config.faults.is_empty() { Ok(()) } else { Err(Reported.into()) }
+}
+
+fn set(home: &Home, setting: &Setting, typed: Option<&str>) -> Result<()> {
+    let asked = (setting.is_secret() && typed == Some("-")).then(read_secret).transpose()?;
+    let before = Config::load(home);
+    Config::set(home, setting, asked.as_deref().or(typed))?;
+    if setting.key.starts_with(MODEL.key) { model::note_change(home, &before) } else { Ok(()) }
 }

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::config::Config;
 use crate::home::Home;
 use crate::hook;
+use crate::model::Report;
 use crate::state::State;
 use crate::terminal::{Reported, describe, local_time, plural, say, say_json};
 
@@ -78,6 +79,12 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         ));
     }
     checks.extend(check_capture(home));
+    checks.extend(Report::of(home).map(|model| match &model.problem {
+        Some(problem) => {
+            Check::problem("model", format!("{}; {}", model.summary(), problem.what), &problem.fix)
+        }
+        None => Check::ok("model", model.summary()),
+    }));
 
     if arguments.json {
         say_json(&checks)?;

@@ -48,6 +48,7 @@ pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
             hint!("Also: {}. To fix it, {}.", problem.what, problem.fix);
         }
         offer_import(home, &outcome.changed, &machine)?;
+        crate::model::offer(home, outcome.changed.iter().map(|agent| agent.name))?;
     }
     ensure!(outcome.failed == 0, Reported);
     Ok(())

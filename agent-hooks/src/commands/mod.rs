@@ -33,7 +33,7 @@ use jiff::Timestamp;
 use crate::home::Home;
 use crate::state::State;
 use crate::terminal::say;
-use crate::{hook, reading};
+use crate::{hook, reading, worker};
 
 /// One memory for all your coding agents
 #[derive(Parser)]
@@ -97,6 +97,9 @@ enum Command {
     Mcp,
     /// Handle the event on standard input (agents run this)
     Hook { agent: String },
+    /// Do the background work now, and show it (hooks start this)
+    #[command(hide = true)]
+    Worker(worker::Arguments),
 }
 
 impl Cli {
@@ -133,6 +136,7 @@ impl Cli {
                 Ok(())
             }
             Command::Mcp => mcp::run(home),
+            Command::Worker(arguments) => worker::run(&home, arguments),
             Command::Hook { agent } => {
                 hook::run(&home, &agent);
                 Ok(())

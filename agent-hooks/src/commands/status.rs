@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::show::field;
 use crate::home::Home;
+use crate::model::Report;
 use crate::state::State;
 use crate::terminal::{local_time, plural, say_json};
 
@@ -37,9 +38,10 @@ struct Wired {
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (memory, wired, health) = (memory(home), wired(home)?, State::of(home).health());
     let failed_captures = health.failed_captures().len();
+    let model = Report::of(home);
     if arguments.json {
         say_json(&json!({
-            "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired,
+            "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired, "model": model,
             "last_capture": health.last_capture, "last_error": health.failures.last(), "failed_captures": failed_captures,
         }))?;
         return memory.map(drop);
@@ -62,6 +64,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         };
         field(name, Some(&state))?;
     }
+    field("model", Some(&model.as_ref().map_or("off".into(), Report::summary)))?;
+    field(
+        "model error",
+        model.and_then(|model| model.problem).map(|it| it.to_string()).as_deref(),
+    )?;
     field("last capture", Some(&health.last_capture.map_or("never".into(), local_time)))?;
     let last_error = health
         .failures

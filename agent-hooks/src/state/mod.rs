@@ -43,6 +43,6 @@ impl State {
 }
 
 /// Safe as a name whatever `key` holds.
-fn file_name(key: &str) -> String {
+pub fn file_name(key: &str) -> String {
     Sha256::digest(key).iter().take(10).map(|byte| format!("{byte:02x}")).collect()
 }

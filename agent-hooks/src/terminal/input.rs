@@ -24,6 +24,16 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// Asks for a key without showing it, or reads it from a pipe.
+pub fn read_secret() -> io::Result<String> {
+    if super::is_attended() {
+        let terminal = console::Term::stderr();
+        terminal.write_str("Key: ")?;
+        return terminal.read_secure_line();
+    }
+    io::read_to_string(decoded(io::stdin().take(MAX_FILE_BYTES)))
+}
+
 /// Standard input, for a command that answers each line with a line.
 pub struct Lines {
     input: BufReader<Box<dyn Read>>,

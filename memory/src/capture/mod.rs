@@ -12,6 +12,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+pub(crate) use prepare::Sighting;
 pub use prepare::drafts_in;
 use prepare::prepare;
 use secrets::Secrets;

@@ -97,6 +97,11 @@ pub fn extract(prompt: &str, reception: Reception) -> Vec<Draft> {
     found.into_iter().map(|finding| finding.into_draft(prompt)).collect()
 }
 
+/// The bytes of a prompt that the person wrote, as against pasted.
+pub(crate) fn prose_in(prompt: &str) -> Vec<Range<usize>> {
+    blocks::prose(prompt).blocks.into_iter().map(|block| block.span).collect()
+}
+
 /// A fact that still knows its place in the prompt.
 struct Finding {
     text: String,

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-pub(crate) use scrub::{Wording, blank};
+pub(crate) use scrub::{Wording, blank, mark_blanks};
 pub(crate) use session::Seen;
 pub use session::Session;
 

@@ -94,7 +94,7 @@ pub(crate) fn blank(text: &mut String, range: Range<usize>) {
 }
 
 /// The text as people see it.
-pub(super) fn mark_blanks(text: &str) -> String {
+pub(crate) fn mark_blanks(text: &str) -> String {
     let mut marked = String::with_capacity(text.len());
     for (index, piece) in text.split(BLANK).enumerate() {
         if index > 0 && !marked.ends_with("[forgotten]") {

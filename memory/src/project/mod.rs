@@ -114,7 +114,7 @@ impl Store {
         Ok(id)
     }
 
-    fn load_project(&self, id: i64, place: &Place) -> Result<Project> {
+    pub(crate) fn load_project(&self, id: i64, place: &Place) -> Result<Project> {
         let sql = "SELECT id, scope FROM spaces WHERE project = ? OR project IS NULL ORDER BY id";
         let spaces: Vec<(i64, Scope)> = self.memory.rows(sql, [id], |row| row.try_into())?;
         let is_whole = [Scope::Project, Scope::Personal, Scope::Global]

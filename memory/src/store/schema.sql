@@ -43,6 +43,8 @@ CREATE TABLE sessions (
     edited_after INTEGER NOT NULL DEFAULT 0, -- the last turn before it last changed a file
     secrets TEXT, -- short hashes that find its secrets when they are repeated, as JSON
     trial TEXT, -- how far it was checked for the wording of saves, as JSON
+    sent INTEGER NOT NULL DEFAULT 0, -- the last turn that a model was shown
+    bad_answers INTEGER NOT NULL DEFAULT 0, -- to the turns after it
     UNIQUE (agent, name)
 );
 

@@ -1,0 +1,140 @@
+//! The job that sends unsent turns to the model, a stretch at a time.
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crosslore_memory::{Answer, Kept, Pace, Store, Unsent};
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Job, Shift};
+use crate::config::{self, Config};
+use crate::home::Home;
+use crate::model::{self, Cause, Failure, Ledger, Model};
+use crate::place;
+use crate::terminal::{Reported, hint, local_time, plural, say};
+
+pub const JOB: Job = Job { is_due, run };
+
+/// Older turns are not sent, so that a long outage does not end in a large bill.
+const OLDEST: SignedDuration = SignedDuration::from_hours(7 * 24);
+/// A longer wait is left to a later hook's worker.
+const LONGEST_NAP: Duration = Duration::from_secs(5);
+
+enum Next {
+    Call(Box<Call>),
+    /// Why no call is made.
+    Rest(&'static str),
+    /// After a failure.
+    Wait(String),
+}
+
+struct Call {
+    model: Model,
+    unsent: Unsent,
+    ledger: Ledger,
+}
+
+fn is_due(home: &Home) -> Result<bool> {
+    Ok(matches!(next(home, Pace::Hook(Duration::from_millis(50)), false)?, Next::Call(_)))
+}
+
+/// The settings are read anew for each call, so turning the model off stops a running worker.
+fn next(home: &Home, pace: Pace, ignores_backoff: bool) -> Result<Next> {
+    let config = Config::load(home);
+    let Some(since) = model::opted_in_at(home, &config)? else {
+        return Ok(Next::Rest("No model is on; `crosslore config` lists the providers."));
+    };
+    let cap = config.number(&config::MODEL_DAILY_TOKENS);
+    let tokens = config.number(&config::MODEL_INPUT_TOKENS).min(cap);
+    let store = Store::open(home.folder(), pace, Timestamp::now)?;
+    let Some(unsent) = store.unsent(since.max(Timestamp::now() - OLDEST), tokens, place::of)?
+    else {
+        return Ok(Next::Rest("Nothing is left to send."));
+    };
+    let (model, ledger) = (Model::configured(&config)?, Ledger::load(home));
+    Ok(match ledger.setback(&model) {
+        Some(setback) if setback.holds() && !ignores_backoff => Next::Wait(format!(
+            "Waiting until {} (`--retry` does not wait): {}",
+            local_time(setback.until),
+            setback.problem
+        )),
+        _ if ledger.tokens.saturating_add(unsent.request.tokens()) > cap => {
+            Next::Rest("Today's model_daily_tokens are spent; the rest waits for tomorrow.")
+        }
+        _ => Next::Call(Box::new(Call { model, unsent, ledger })),
+    })
+}
+
+fn run(home: &Home, shift: &Shift) -> Result<()> {
+    let mut ignores_backoff = shift.ignores_backoff;
+    while Instant::now() < shift.deadline {
+        match next(home, Pace::Command, std::mem::take(&mut ignores_backoff))? {
+            Next::Call(call) => call.make(home)?,
+            Next::Rest(reason) => {
+                say!("{reason}");
+                return Ok(());
+            }
+            Next::Wait(reason) => {
+                hint!("{reason}");
+                return Err(Reported.into());
+            }
+        }
+    }
+    say!("The time is up; the rest waits for the next run.");
+    Ok(())
+}
+
+impl Call {
+    fn make(self, home: &Home) -> Result<()> {
+        let Self { model, unsent, mut ledger } = self;
+        // Written down first, so that a call is counted even if we die in it.
+        let (calls, tokens) = (ledger.calls, ledger.tokens);
+        (ledger.calls, ledger.tokens) = (calls + 1, tokens + unsent.request.tokens());
+        ledger.save(home)?;
+        let answer = model.ask(&unsent.request).and_then(|completion| {
+            ledger.tokens =
+                completion.tokens.map_or(ledger.tokens, |used| tokens.saturating_add(used));
+            Answer::parse(&completion.text).map_err(|error| Failure::bad_answer(error.to_string()))
+        });
+        let session =
+            format!("{} session {} in {}", unsent.agent, unsent.session, unsent.project.name);
+        let failure = match answer {
+            Ok(answer) => {
+                ledger.clear_setback();
+                let kept = home.store()?.keep_answer(&unsent, &answer)?;
+                ledger.save(home)?;
+                say!(
+                    "{session}: {}, {} tokens",
+                    plural(kept.facts.len(), "fact"),
+                    ledger.tokens - tokens
+                );
+                return print(&kept);
+            }
+            Err(failure) => failure,
+        };
+
+        let is_bad_answer = failure.cause == Cause::BadAnswer;
+        if !is_bad_answer {
+            (ledger.calls, ledger.tokens) = (calls, tokens);
+        }
+        let wait = ledger.note_failure(&model, &failure);
+        ledger.save(home)?;
+        let is_given_up = is_bad_answer && home.store()?.note_bad_answer(&unsent)?;
+        say!("{session}: {}{}", failure.problem.what, if is_given_up { "; given up" } else { "" });
+        if !is_bad_answer && wait <= LONGEST_NAP {
+            thread::sleep(wait);
+        }
+        Ok(())
+    }
+}
+
+fn print(kept: &Kept) -> Result<()> {
+    for fact in &kept.facts {
+        say!("  kept {} ({}): {}", fact.id, fact.trust, fact.sentence());
+    }
+    for dropped in &kept.dropped {
+        say!("  dropped ({}): {}", dropped.reason, dropped.text);
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! The worker: a short-lived process for what a hook has no time for.
+//!
+//! Its work is a query, so nothing is lost if it dies. One runs at a time, under a file lock. A hook
+//! that finds the lock taken starts none, because the holder looks for work again after letting go.
+
+mod consult;
+mod detach;
+
+use std::fs::{File, TryLockError};
+use std::time::{Duration, Instant};
+use std::{env, process, thread};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use crosslore_memory::{create_private_folder, private_file};
+
+#[cfg(windows)]
+pub use detach::NO_WINDOW;
+
+use crate::home::Home;
+use crate::state::State;
+use crate::terminal::{Reported, describe, hint};
+
+const JOBS: &[Job] = &[consult::JOB];
+/// No new piece of work is begun after this.
+const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
+/// Past the working time and the slowest call that can follow it.
+const LIFETIME: Duration = Duration::from_secs(30 * 60);
+
+struct Job {
+    /// Whether `run` would do anything now. Hooks ask, so it is quick.
+    is_due: fn(&Home) -> Result<bool>,
+    /// Works until nothing is due or the time is up, and prints what it does.
+    run: fn(&Home, &Shift) -> Result<()>,
+}
+
+/// The terms of one run.
+struct Shift {
+    deadline: Instant,
+    ignores_backoff: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Do not wait out an earlier failure
+    #[arg(long)]
+    retry: bool,
+    #[arg(long, hide = true)]
+    background: bool,
+}
+
+/// Starts a worker, if there is work and none is running.
+pub fn wake(home: &Home) -> Result<()> {
+    if is_turned_off() || !has_work(home)? || try_lock(home)?.is_none() {
+        return Ok(());
+    }
+    detach::start(home).context("could not start the worker")
+}
+
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    let state = State::of(home);
+    if arguments.background {
+        detach::lower_priority();
+    }
+    let mut lock = try_lock(home)?;
+    if lock.is_none() && !arguments.background {
+        hint!("Waiting for the worker that is running.");
+        lock = Some(lock_file(home).and_then(|file| Ok(file.lock().map(|()| file)?))?);
+    }
+    end_in_time(state.clone());
+    let mut shift =
+        Shift { deadline: Instant::now() + WORKING_TIME, ignores_backoff: arguments.retry };
+    while let Some(held) = lock.take() {
+        // A job that fails does not hold up the others.
+        let errors: Vec<_> = JOBS.iter().filter_map(|job| (job.run)(home, &shift).err()).collect();
+        drop(held);
+        for error in errors.iter().filter(|error| !error.is::<Reported>()) {
+            hint!("crosslore: {}", describe(error));
+            state.note_failure("worker", false, error);
+        }
+        ensure!(errors.is_empty(), Reported);
+        shift.ignores_backoff = false;
+        if Instant::now() < shift.deadline && has_work(home)? {
+            lock = try_lock(home)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_turned_off() -> bool {
+    env::var("CROSSLORE_WORKER")
+        .is_ok_and(|value| ["off", "0", "false"].contains(&value.to_lowercase().as_str()))
+}
+
+/// A job that cannot tell is an error only if no other has work.
+fn has_work(home: &Home) -> Result<bool> {
+    let mut answer = Ok(false);
+    for job in JOBS {
+        match (job.is_due)(home) {
+            Ok(true) => return Ok(true),
+            Ok(false) => {}
+            error => answer = error,
+        }
+    }
+    answer
+}
+
+fn lock_file(home: &Home) -> Result<File> {
+    let folder = home.folder().join("state");
+    let path = folder.join("worker.lock");
+    let file = create_private_folder(&folder).and_then(|()| private_file().open(&path));
+    file.with_context(|| format!("could not write {}", path.display()))
+}
+
+fn try_lock(home: &Home) -> Result<Option<File>> {
+    let file = lock_file(home)?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error).context("could not take the worker's lock"),
+    }
+}
+
+fn end_in_time(state: State) {
+    thread::spawn(move || {
+        thread::sleep(LIFETIME);
+        state.note_failure("worker", false, &anyhow!("the worker was stuck, and ended itself"));
+        process::exit(1)
+    });
+}
