@@ -6,5 +6,6 @@ mod agents;
 mod cli;
 mod hooks;
 mod mcp;
+mod model;
 mod support;
 mod trust;

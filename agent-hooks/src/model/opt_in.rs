@@ -36,8 +36,8 @@ pub fn opted_in_at(home: &Home, config: &Config) -> Result<Option<Timestamp>> {
 /// Says what follows from a change to the model's settings.
 pub fn note_change(home: &Home, before: &Config) -> Result<()> {
     let config = Config::load(home);
-    if chosen(before).is_none() {
-        opted_in_at(home, before)?;
+    if chosen(before).is_none() && chosen(&config).is_some() {
+        replace_file(&mark(home), &Timestamp::now().to_string())?;
     }
     if opted_in_at(home, &config)?.is_none() {
         hint!("The model is off, so nothing is sent. `crosslore config` lists the providers.");

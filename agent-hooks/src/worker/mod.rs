@@ -50,7 +50,8 @@ pub struct Arguments {
 
 /// Starts a worker, if there is work and none is running.
 pub fn wake(home: &Home) -> Result<()> {
-    if is_turned_off() || !has_work(home)? || try_lock(home)?.is_none() {
+    // The jobs are asked in any case: that is how they learn that a setting was turned off.
+    if !has_work(home)? || is_turned_off() || try_lock(home)?.is_none() {
         return Ok(());
     }
     detach::start(home).context("could not start the worker")

@@ -119,13 +119,12 @@ fn locate(quote: &str, turns: &[Said]) -> Result<(usize, Range<usize>), Objectio
         }
         // What comes before the colon is the agent's question.
         Role::Answer => text.rfind(": ").is_none_or(|colon| range.end > colon + 2),
-        _ => {
-            let before = &text[..range.start];
-            let line = &text[before.rfind('\n').map_or(0, |end| end + 1)..];
-            before.matches("```").count().is_multiple_of(2) && !line.trim_start().starts_with('>')
-        }
+        _ => true,
     };
-    if is_own { Ok((index, range)) } else { Err("it quotes pasted text") }
+    let before = &text[..range.start];
+    let line = &text[before.rfind('\n').map_or(0, |end| end + 1)..];
+    let is_cited = before.matches("```").count() % 2 == 1 || line.trim_start().starts_with('>');
+    if is_own && !is_cited { Ok((index, range)) } else { Err("it quotes pasted text") }
 }
 
 /// From the prompt at or before `index` to the next one, with the reply that it may refer to.

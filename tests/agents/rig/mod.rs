@@ -8,7 +8,9 @@ mod turn;
 mod wire;
 
 pub use launch::Session;
-pub use model::{Requests, Step};
+pub use model::{Requests, Step, read_request};
+pub use programs::program;
+pub use wire::events;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent {

@@ -114,7 +114,7 @@ fn answer(agent: Agent, mut stream: TcpStream, state: &Weak<Mutex<State>>) -> io
 }
 
 /// The head, in lower case, and the body.
-fn read_request(stream: &TcpStream) -> io::Result<(String, Vec<u8>)> {
+pub fn read_request(stream: impl Read) -> io::Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(stream);
     let lines = reader.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty());
     let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();

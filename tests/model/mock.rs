@@ -1,0 +1,166 @@
+//! A model's API on loopback, which follows a script and keeps what it was sent.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+use serde_json::{Value, json};
+
+use crate::agents::rig::{Agent, Step, events, read_request};
+
+pub struct Reply {
+    status: u16,
+    headers: String,
+    body: String,
+    gate: Option<Receiver<()>>,
+}
+
+impl Reply {
+    pub fn new(status: u16, body: impl ToString) -> Self {
+        Self { status, headers: String::new(), body: body.to_string(), gate: None }
+    }
+
+    pub fn error(status: u16, message: &str) -> Self {
+        Self::new(status, json!({"error": {"message": message}}))
+    }
+
+    /// Fit for both APIs.
+    pub fn text(text: &str) -> Self {
+        let body = json!({
+            "choices": [{"message": {"content": text}, "finish_reason": "stop"}],
+            "content": [{"type": "text", "text": text}], "stop_reason": "end_turn",
+        });
+        Self::new(200, body)
+    }
+
+    /// As an agent's CLI expects it.
+    pub fn stream(agent: Agent, step: Step) -> Self {
+        Self::new(200, events(agent, step)).with("content-type", "text/event-stream")
+    }
+
+    /// The recorded reply to `case`. Where that lists a fact, it lists the scene's finding instead.
+    pub fn sample(provider: &str, case: &str) -> Self {
+        let samples = samples(provider);
+        let mut replies = samples["replies"].as_array().unwrap().iter();
+        let sample = replies.find(|reply| reply["case"] == case).unwrap();
+        let escaped = |text: &str| json!(text).to_string().trim_matches('"').to_owned();
+        let recorded = escaped(r#"{"facts":["Deploys happen on Tuesdays"]}"#);
+        let body = sample["body"].to_string().replace(&recorded, &escaped(&super::finding()));
+        let reply = Self::new(sample["status"].as_u64().unwrap() as u16, body);
+        let headers = sample["headers"].as_object().unwrap().iter();
+        headers.fold(reply, |reply, (name, value)| reply.with(name, value.as_str().unwrap()))
+    }
+
+    pub fn with(self, name: &str, value: &str) -> Self {
+        Self { headers: format!("{}{name}: {value}\r\n", self.headers), ..self }
+    }
+
+    /// Held back until the sender is dropped.
+    pub fn held(self) -> (Self, Sender<()>) {
+        let (sender, gate) = channel();
+        (Self { gate: Some(gate), ..self }, sender)
+    }
+}
+
+pub fn samples(provider: &str) -> Value {
+    let file = match provider {
+        "anthropic" => include_str!("../fixtures/wire/anthropic-messages.json"),
+        _ => include_str!("../fixtures/wire/openai-chat.json"),
+    };
+    serde_json::from_str(file).unwrap()
+}
+
+#[derive(Default)]
+struct State {
+    /// After its end, the model finds nothing.
+    script: VecDeque<Reply>,
+    /// Each head, in lower case, and its body.
+    requests: Vec<(String, Value)>,
+    tls: Option<Arc<ServerConfig>>,
+    is_over: bool,
+}
+
+pub struct Mock {
+    pub address: SocketAddr,
+    state: Arc<Mutex<State>>,
+}
+
+impl Mock {
+    pub fn start(script: impl IntoIterator<Item = Reply>) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let state = State { script: script.into_iter().collect(), ..State::default() };
+        let mock = Self { address: listener.local_addr().unwrap(), state: Arc::new(state.into()) };
+        let state = mock.state.clone();
+        thread::spawn(move || {
+            for stream in
+                listener.incoming().flatten().take_while(|_| !state.lock().unwrap().is_over)
+            {
+                let state = state.clone();
+                thread::spawn(move || serve(&stream, &state));
+            }
+        });
+        mock
+    }
+
+    /// From now on it is a proxy whose every tunnel leads to itself. Returns its certificate.
+    pub fn become_proxy_for(&self, host: &str) -> String {
+        let issued = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
+        let (chain, key) = (vec![issued.cert.der().clone()], issued.signing_key.into());
+        let provider = rustls::crypto::aws_lc_rs::default_provider().into();
+        let config =
+            ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let config = config.unwrap().with_no_client_auth().with_single_cert(chain, key);
+        self.state.lock().unwrap().tls = Some(config.unwrap().into());
+        issued.cert.pem()
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    pub fn requests(&self) -> Vec<(String, Value)> {
+        self.state.lock().unwrap().requests.clone()
+    }
+
+    pub fn calls(&self) -> usize {
+        self.requests().len()
+    }
+
+    /// Every body.
+    pub fn heard(&self) -> String {
+        self.requests().iter().map(|(_, body)| body.to_string()).collect()
+    }
+}
+
+impl Drop for Mock {
+    fn drop(&mut self) {
+        self.state.lock().unwrap().is_over = true;
+        TcpStream::connect(self.address).ok();
+    }
+}
+
+fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
+    let Some(tls) = state.lock().unwrap().tls.clone() else { return answer(stream, state) };
+    assert!(read_request(stream)?.0.starts_with("connect "));
+    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+    answer(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), state)
+}
+
+fn answer(mut stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {
+    let (head, body) = read_request(&mut stream)?;
+    let reply = serde_json::from_slice(&body).map_or(Reply::new(404, ""), |body| {
+        let mut state = state.lock().unwrap();
+        state.requests.push((head, body));
+        state.script.pop_front().unwrap_or(Reply::text(r#"{"facts":[]}"#))
+    });
+    let Reply { status, headers, body, gate } = reply;
+    gate.map(|gate| gate.recv());
+    let length = body.len();
+    let head =
+        format!("HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {length}");
+    stream.write_all(format!("{head}\r\n\r\n{body}").as_bytes())
+}
