@@ -77,5 +77,8 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
         }
         _ => {}
     }
+    if matches!(moment, Moment::Start | Moment::Stop | Moment::End) {
+        crate::worker::wake(home)?;
+    }
     Ok(())
 }

@@ -4,7 +4,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Answer, Kept, Pace, Store, Unsent};
+use crosslore_memory::{Answer, Kept, Pace, Session, Store, Unsent};
+use crosslore_sources::Transcript;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Job, Shift};
@@ -20,6 +21,7 @@ pub const JOB: Job = Job { is_due, run };
 const OLDEST: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// A longer wait is left to a later hook's worker.
 const LONGEST_NAP: Duration = Duration::from_secs(5);
+const EXHIBIT_BYTES: u64 = 1 << 20;
 
 enum Next {
     Call(Box<Call>),
@@ -102,8 +104,10 @@ impl Call {
         let failure = match answer {
             Ok(answer) => {
                 ledger.clear_setback();
-                let kept = home.store()?.keep_answer(&unsent, &answer)?;
+                let store = home.store()?;
+                let mut kept = store.keep_answer(&unsent, &answer)?;
                 ledger.save(home)?;
+                try_findings(&store, &unsent, &mut kept)?;
                 say!(
                     "{session}: {}, {} tokens",
                     plural(kept.facts.len(), "fact"),
@@ -129,9 +133,32 @@ impl Call {
     }
 }
 
+/// Checks what rests on the agent's word against what the agent read, as a stop hook does with its
+/// saves. The session may be over, so no hook can be counted on.
+fn try_findings(store: &Store, unsent: &Unsent, kept: &mut Kept) -> Result<()> {
+    let Unsent { project, agent, session, transcript: path, .. } = unsent;
+    let trial = store.open_trial(project, Session { agent, id: session })?;
+    let Some(mut trial) = trial.filter(|_| !kept.on_agents_word.is_empty()) else { return Ok(()) };
+    trial.narrow_to(&kept.on_agents_word);
+    let transcript =
+        Transcript { agent: agent.clone(), session: session.clone(), path: path.clone() };
+    loop {
+        let more = transcript.exhibits(trial.cursor(), EXHIBIT_BYTES)?;
+        trial.hear(&more.exhibits, more.cursor);
+        if more.finished {
+            break;
+        }
+    }
+    for judged in store.close_trial(project, trial, true, true)? {
+        kept.facts.retain(|fact| fact.id != judged.id);
+        kept.facts.push(judged);
+    }
+    Ok(())
+}
+
 fn print(kept: &Kept) -> Result<()> {
     for fact in &kept.facts {
-        say!("  kept {} ({}): {}", fact.id, fact.trust, fact.sentence());
+        say!("  {} {} ({}): {}", fact.status, fact.id, fact.trust, fact.sentence());
     }
     for dropped in &kept.dropped {
         say!("  dropped ({}): {}", dropped.reason, dropped.text);

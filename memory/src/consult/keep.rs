@@ -12,7 +12,7 @@ use super::support::{self, Objection, Supported};
 use super::words::{content, share};
 use super::{Answer, Unsent};
 use crate::capture::Sighting;
-use crate::text::{cap, gist, one_line, visible};
+use crate::text::{cap, one_line, visible};
 use crate::{Draft, Fact, Project, Session, Status, Store, Trust, redact};
 
 const KNOWN: Objection = "it is known already";
@@ -22,7 +22,7 @@ const FORGOTTEN: Objection = "it was forgotten";
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Kept {
-    /// Added or newly active.
+    /// Added or newly active. Those on the agent's word are candidates until their trial.
     pub facts: Vec<Fact>,
     /// The ids of those that rest on the agent's words, which may repeat something that it read.
     pub on_agents_word: Vec<String>,
@@ -122,7 +122,7 @@ impl Store {
     /// Only the person can bring a forgotten wording back, by saying it again.
     fn was_forgotten(&self, project: &Project, found: &Supported) -> Result<bool> {
         for wording in [&found.draft.text, &found.draft.quote, found.source] {
-            let erased_at = self.forgotten_at(project, gist(wording))?;
+            let erased_at = self.forgotten_at(project, wording)?;
             if erased_at.is_some_and(|at| found.trust < Trust::Stated || found.turn.at <= at) {
                 return Ok(true);
             }

@@ -276,7 +276,10 @@ fn what_is_forgotten_during_the_call_is_not_stored() {
     );
     assert_eq!((kept.dropped.len(), talk.facts().len()), (2, 0));
 
-    talk.add(&[person("what else"), agent(&format!("{said}. Logs rotate weekly on every host."))]);
+    talk.add(&[
+        person("what else"),
+        agent(&format!("Logs rotate weekly on every host and {said} each night.")),
+    ]);
     assert_eq!(
         talk.answer(&[claim(said, "Backups go to cold bucket")]).dropped[0].reason,
         "it was forgotten"

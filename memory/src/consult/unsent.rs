@@ -26,6 +26,7 @@ pub struct Unsent {
     /// The agent's name, and its own id for the session.
     pub agent: String,
     pub session: String,
+    pub transcript: PathBuf,
     pub(super) row: i64,
     /// Its first turn and its last.
     pub(super) turns: (i64, i64),
@@ -55,18 +56,27 @@ impl Store {
         tokens: usize,
         place_of: impl Fn(&Path) -> Place,
     ) -> Result<Option<Unsent>> {
-        let sql = "SELECT sessions.id, agent, name, project, folder, sent FROM sessions
+        let sql = "SELECT sessions.id, agent, name, transcript, project, folder, sent FROM sessions
                    CROSS JOIN turns ON seq = (SELECT max(seq) FROM turns WHERE session = sessions.id)
                    JOIN spaces ON spaces.id = space WHERE seq > sent AND at >= ? ORDER BY seq";
-        let sessions: Vec<(i64, String, String, i64, String, i64)> =
+        let sessions: Vec<(i64, String, String, String, i64, String, i64)> =
             self.memory.rows(sql, [since.as_millisecond()], |row| row.try_into())?;
-        for (row, agent, session, project, folder, sent) in sessions {
+        for (row, agent, session, transcript, project, folder, sent) in sessions {
             let mut turns = self.said(row, (sent + 1, i64::MAX))?;
             turns.retain(|turn| turn.at >= since);
             let Some((request, turns)) = fill(&turns, tokens) else { continue };
-            let project = self.load_project(project, &place_of(&PathBuf::from(folder)))?;
+            let project = self.load_project(project, &place_of(Path::new(&folder)))?;
             if !project.is_paused() {
-                return Ok(Some(Unsent { request, project, agent, session, row, turns }));
+                let transcript = transcript.into();
+                return Ok(Some(Unsent {
+                    request,
+                    project,
+                    agent,
+                    session,
+                    transcript,
+                    row,
+                    turns,
+                }));
             }
         }
         Ok(None)

@@ -47,6 +47,11 @@ impl Trial<'_> {
         &self.progress.cursor
     }
 
+    /// Leaves every other save to the session's own hooks.
+    pub fn narrow_to(&mut self, facts: &[String]) {
+        self.cases.retain(|case| facts.contains(&case.fact.id));
+    }
+
     pub fn hear(&mut self, exhibits: &[Exhibit], cursor: String) {
         for exhibit in exhibits {
             let passage = match exhibit {
