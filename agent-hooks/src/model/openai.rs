@@ -12,6 +12,7 @@ pub const URL: &str = "https://api.openai.com/v1";
 pub const OLLAMA_URL: &str = "http://localhost:11434/v1";
 /// OpenAI's reasoning models take only this name for the limit, and Ollama only `max_tokens`.
 const NEWER_LIMIT: &str = "max_completion_tokens";
+const MOST_LOCAL_FACTS: usize = 8;
 
 pub fn is_openai(url: &str) -> bool {
     url.starts_with(URL.trim_end_matches("/v1"))
@@ -25,6 +26,12 @@ pub fn ask(
 ) -> Result<Completion, Failure> {
     let bearer = endpoint.key.as_ref().map(|key| format!("Bearer {key}"));
     let headers: Vec<_> = bearer.iter().map(|bearer| ("authorization", bearer.as_str())).collect();
+    let mut schema = Request::schema();
+    // A small model can repeat itself to the limit, and a server of one's own can stop that. Hosted
+    // ones may refuse the bound.
+    if endpoint.base.starts_with("http://") {
+        schema["properties"]["facts"]["maxItems"] = MOST_LOCAL_FACTS.into();
+    }
     let post = |limit: &str| {
         let body = json!({
             "model": name,
@@ -34,7 +41,7 @@ pub fn ask(
             ],
             "response_format": {
                 "type": "json_schema",
-                "json_schema": {"name": "facts", "strict": true, "schema": Request::schema()},
+                "json_schema": {"name": "facts", "strict": true, "schema": schema},
             },
             limit: MAX_OUTPUT_TOKENS,
         });
