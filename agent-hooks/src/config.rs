@@ -168,7 +168,6 @@ impl Setting {
 pub struct Config {
     folder: PathBuf,
     values: toml::Table,
-    refused: Vec<String>,
     pub faults: Vec<String>,
 }
 
@@ -191,10 +190,7 @@ impl Config {
             match Setting::named(&key).and_then(|setting| Ok((setting.key, setting.parse(&typed)?)))
             {
                 Ok((key, value)) => drop(config.values.insert(key.into(), value)),
-                Err(error) => {
-                    blame(error);
-                    config.refused.push(key);
-                }
+                Err(error) => blame(error),
             }
         }
         config
@@ -219,11 +215,6 @@ impl Config {
         let text = path.exists().then(|| read_text(&path)).transpose();
         let text = text.with_context(|| format!("could not read {}", path.display()))?;
         Ok(text.map(|text| text.trim().into()))
-    }
-
-    /// Whether a line that begins with `prefix` was refused, so that its default stands in.
-    pub fn has_fault_in(&self, prefix: &str) -> bool {
-        self.refused.iter().any(|key| key.to_lowercase().starts_with(prefix))
     }
 
     pub fn is_on(&self, setting: &Setting) -> bool {

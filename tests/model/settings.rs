@@ -62,12 +62,12 @@ fn a_key_is_kept_in_a_private_file_and_never_shown() {
 }
 
 #[test]
-fn a_mistyped_model_setting_stops_calls_instead_of_taking_the_default() {
+fn a_mistyped_setting_stops_calls_instead_of_taking_the_default() {
     let scene = Scene::new("openai", []);
     let file = scene.sandbox.data().join("config.toml");
-    scene.sandbox.write(&file, fs::read_to_string(&file).unwrap() + "model_daily_token = 5\n");
+    scene.sandbox.write(&file, fs::read_to_string(&file).unwrap() + "daily_tokens = 5\n");
     scene.investigate();
-    assert_holds!(scene.work(), "a model setting is not valid");
+    assert_holds!(scene.work(), "a setting is not valid");
     assert_eq!(scene.mock.calls(), 0);
 }
 

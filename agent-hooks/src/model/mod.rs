@@ -65,9 +65,9 @@ impl Model {
     /// The model that the settings name, or what they lack. Call it only if the user has opted in.
     pub fn configured(config: &Config) -> Result<Self, Problem> {
         // A mistyped address must not send a conversation to the usual one.
-        if config.has_fault_in(config::MODEL.key) {
+        if !config.faults.is_empty() {
             let fix = "correct the line that `crosslore config` names; until then nothing is sent";
-            return Err(Problem::new("a model setting is not valid", fix));
+            return Err(Problem::new("a setting is not valid", fix));
         }
         let name = config.text(&config::MODEL_NAME).map(String::from);
         let needed_name = || {
