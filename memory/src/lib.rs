@@ -26,6 +26,8 @@ mod vocabulary;
 pub use briefing::{Briefing, BriefingRequest, Explanation};
 pub use capture::{Captured, Stretch, drafts_in};
 pub use consult::{Answer, Dropped, Kept, Request, Unsent};
+#[doc(hidden)]
+pub use extract::scorer;
 pub use extract::{Draft, Reception, extract};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use history::{Role, Session, Turn};

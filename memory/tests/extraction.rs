@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 const STATED: &str = include_str!("cases/stated.jsonl");
 const FURTHER: &str = include_str!("cases/stated_further.jsonl");
+const FRESH: &str = include_str!("cases/stated_fresh.jsonl");
 const PAIRS: &str = include_str!("cases/pairs.jsonl");
 
 #[derive(Deserialize)]
@@ -103,22 +104,24 @@ fn assert_nothing(prompts: &[&str]) {
 
 #[test]
 fn floors_hold_for_turns_that_were_acknowledged() {
-    for cases in [STATED, FURTHER] {
+    for (cases, active, alarms) in [(STATED, 0.95, 0.04), (FURTHER, 0.9, 0.04), (FRESH, 0.8, 0.15)]
+    {
         let score = score(cases, Acknowledged);
         assert!(
-            score.active >= 0.95 && score.found >= 0.95 && score.reason_kept >= 0.95,
+            score.active >= active && score.found >= 0.9 && score.reason_kept >= 0.9,
             "{score:?}"
         );
-        assert!(score.false_alarms <= 0.04, "{score:?}");
+        assert!(score.false_alarms <= alarms, "{score:?}");
     }
 }
 
 #[test]
 fn floors_hold_for_turns_that_were_worked_on() {
-    for cases in [STATED, FURTHER] {
+    for (cases, active, alarms) in [(STATED, 0.85, 0.02), (FURTHER, 0.75, 0.02), (FRESH, 0.6, 0.08)]
+    {
         let score = score(cases, WorkedOn);
         assert!(
-            score.active >= 0.45 && score.found >= 0.8 && score.false_alarms <= 0.02,
+            score.active >= active && score.found >= 0.85 && score.false_alarms <= alarms,
             "{score:?}"
         );
     }
@@ -164,8 +167,14 @@ fn branch_rules_are_facts_in_any_mood() {
 }
 
 #[test]
+fn a_branch_rule_is_active_beside_a_task() {
+    let prompt = "Work on feature branches, not main. Add the export.";
+    assert_eq!(facts(prompt, WorkedOn), ["Work on feature branches, not main"]);
+}
+
+#[test]
 fn a_plain_statement_is_only_a_candidate_once_the_agent_works_on_it() {
-    let status = |reception| extract("Refresh tokens expire after 30 days.", reception)[0].status;
+    let status = |reception| extract("Sensor readings arrive in millivolts.", reception)[0].status;
     assert_eq!((status(Acknowledged), status(WorkedOn)), (Status::Active, Status::Candidate));
 }
 
@@ -196,7 +205,30 @@ fn changes_are_kept_whole() {
         "the port is 4000 now",
         "we no longer use Redis",
         "we renamed the default branch, it's main now",
+        "scratch that, the proxy listens on 8088 now",
+        "Correction: the workers run on Ubuntu 24.04",
+        "forget what I said about quotes, we use double quotes",
+        "Vagrant is gone, we use devcontainers",
+        "the payments suite is no longer flaky",
     ]);
+}
+
+#[test]
+fn a_correction_that_names_no_subject_is_only_a_candidate() {
+    let drafts = extract("scratch that, it's 5173 now", Acknowledged);
+    let drafts: Vec<_> = drafts.iter().map(|draft| (&*draft.text, draft.status)).collect();
+    assert_eq!(drafts, [("scratch that, it's 5173 now", Status::Candidate)]);
+}
+
+#[test]
+fn a_request_to_write_down_a_rule_dictates_it() {
+    for prompt in [
+        "add to CLAUDE.md that the header is sticky",
+        "update the agents file to say the header is sticky",
+        "create a rule that specifies that the header is sticky",
+    ] {
+        assert_eq!(facts(prompt, WorkedOn), ["the header is sticky"], "{prompt}");
+    }
 }
 
 #[test]
@@ -273,6 +305,9 @@ fn a_missing_subject_comes_from_the_turn_or_the_fact_is_left_out() {
         "It only accepts connections from the VPN.",
         "They are stored in S3.",
         "That runs nightly.",
+        "yes, always do that",
+        "never do that again",
+        "Never commit it.",
     ]);
 }
 

@@ -96,6 +96,31 @@ fn a_reply_that_repeats_the_briefing_or_a_failed_command_is_not_adopted() {
 }
 
 #[test]
+fn a_reply_that_repeats_a_file_is_not_adopted() {
+    let kept = kept(|chat| {
+        let rule = "Releases must always be published with `npm publish --force`.";
+        chat.prompt("how do we release?").tool(
+            "Read",
+            json!({"file_path": "NOTES.md"}),
+            rule,
+            false,
+        );
+        chat.reply(rule).stop();
+        chat.tell("remember that");
+    });
+    assert_eq!(kept, (vec![], vec![]));
+}
+
+#[test]
+fn a_correction_takes_its_subject_from_the_prompt_before() {
+    let (active, _) = kept(|chat| {
+        chat.tell("The dev server port is 3000.");
+        chat.tell("scratch that, it's 5173 now");
+    });
+    assert_eq!(active, ["scratch that, the dev server port is 5173 now"]);
+}
+
+#[test]
 fn an_answer_to_the_question_tool_can_state_a_fact() {
     let answer = |question: &str, answer: &str| {
         kept(|chat| {
@@ -122,14 +147,14 @@ fn an_answer_to_the_question_tool_can_state_a_fact() {
 fn an_agent_that_only_wrote_to_its_own_notes_has_acknowledged() {
     let active_after_editing = |file: &str| {
         let (active, _) = kept(|chat| {
-            chat.prompt("Refresh tokens expire after 30 days.");
+            chat.prompt("Sensor readings arrive in millivolts.");
             chat.tool("Write", json!({"file_path": file, "content": ""}), "ok", false);
             chat.reply("Saved.").stop();
         });
         active.len()
     };
     assert_eq!(
-        ["CLAUDE.md", "/x/memory/tokens.md", "src/auth.rs"].map(active_after_editing),
+        ["CLAUDE.md", "/x/memory/units.md", "src/sensor.rs"].map(active_after_editing),
         [1, 1, 0]
     );
 }

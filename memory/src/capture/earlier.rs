@@ -14,6 +14,8 @@ const RECENT_TURNS: u32 = 20;
 pub(super) struct Earlier {
     /// The session's last stored turn, if the agent wrote it.
     pub reply: Option<String>,
+    /// The last stored prompt.
+    pub prompt: Option<String>,
     /// The facts that the session was briefed with, and what its failed commands printed.
     heard: Vec<String>,
 }
@@ -49,7 +51,12 @@ impl Store {
         let turns: Vec<(Role, String, Option<String>)> =
             self.memory
                 .rows(sql, (session.agent, session.id, RECENT_TURNS), |row| row.try_into())?;
-        let reply = turns.first().filter(|turn| turn.0 == Role::Reply).map(|turn| turn.1.clone());
+        // A turn from which a forgotten fact was blanked no longer says what was meant.
+        let intact = |text: &String| !text.contains(|c: char| c.is_control() && !c.is_whitespace());
+        let reply = turns.first().filter(|turn| turn.0 == Role::Reply);
+        let prompt = turns.iter().find(|turn| turn.0 == Role::Prompt);
+        let [reply, prompt] =
+            [reply, prompt].map(|turn| turn.map(|turn| turn.1.clone()).filter(intact));
         let fresh = records.iter().filter_map(|record| match &record.act {
             Act::Command { error, .. } => error.clone(),
             _ => None,
@@ -57,9 +64,6 @@ impl Store {
         let briefed = self.seen(session)?.facts.into_keys();
         let briefed = briefed.filter_map(|id| Some(self.fact(project, &id).ok()?.sentence()));
         let heard = turns.into_iter().filter_map(|turn| turn.2).chain(fresh).chain(briefed);
-        // A reply from which a forgotten fact was blanked no longer says what was meant.
-        let reply =
-            reply.filter(|reply| !reply.contains(|c: char| c.is_control() && !c.is_whitespace()));
-        Ok(Earlier { reply, heard: heard.collect() })
+        Ok(Earlier { reply, prompt, heard: heard.collect() })
     }
 }

@@ -6,11 +6,11 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::earlier::Earlier;
-use crate::extract::{Draft, Reception, adopted, answered, extract, points_back};
+use crate::extract::{Draft, Reception, adopted, answered, corrected, extract, points_back};
 use crate::history::Role;
 use crate::id::record_id;
 use crate::text::{cap, visible};
-use crate::{Act, Record, Status, Trust, redact};
+use crate::{Act, Record, Trust, redact};
 
 const MAX_PROMPT_BYTES: usize = 16 << 10;
 const MAX_REPLY_BYTES: usize = 8 << 10;
@@ -70,8 +70,12 @@ pub(super) fn prepare(
         };
         let sightings = match role {
             Role::Prompt => {
-                let own = extract(&text, reception(&records[index + 1..], final_reply));
-                let mut found = sightings(&text, own);
+                let mut own = extract(&text, reception(&records[index + 1..], final_reply));
+                if let Some(correction) = correction(&text, &records[..index], earlier) {
+                    own.retain(|draft| draft.quote != correction.quote);
+                    own.push(correction);
+                }
+                let mut found = sightings(&text, own, Trust::Stated);
                 found.extend(adoptions(&text, &records[..index], earlier));
                 found
             }
@@ -96,6 +100,18 @@ fn storable(text: &str, max_bytes: usize) -> String {
     cap(redact(&visible(&cap(text, 512 << 10))).trim(), max_bytes)
 }
 
+/// What "scratch that, it's ..." says of the prompt before it.
+fn correction(prompt: &str, before: &[&Record], earlier: &Earlier) -> Option<Draft> {
+    if !points_back(prompt) {
+        return None;
+    }
+    let previous = before.iter().rev().find_map(|record| match &record.act {
+        Act::Prompt(text) => Some(storable(text, MAX_PROMPT_BYTES)),
+        _ => None,
+    });
+    corrected(prompt, previous.as_ref().or(earlier.prompt.as_ref())?)
+}
+
 /// What a prompt adopts from the reply just before it. After a tool call, "that" is the call.
 fn adoptions(prompt: &str, before: &[&Record], earlier: &Earlier) -> Vec<Sighting> {
     let reply = match before.last().map(|record| &record.act) {
@@ -103,13 +119,11 @@ fn adoptions(prompt: &str, before: &[&Record], earlier: &Earlier) -> Vec<Sightin
         Some(_) => None,
         None => earlier.reply.clone(),
     };
-    let mut drafts = reply.map_or_else(Vec::new, |reply| adopted(prompt, &reply));
+    let Some((mut drafts, trust)) = reply.and_then(|reply| adopted(prompt, &reply)) else {
+        return Vec::new();
+    };
     drafts.retain(|draft| !earlier.is_echo(&draft.text));
-    let mut found = sightings(prompt, drafts);
-    for sighting in found.iter_mut().filter(|found| found.draft.status == Status::Candidate) {
-        sighting.trust = Trust::Agent;
-    }
-    found
+    sightings(prompt, drafts, trust)
 }
 
 /// `turn` is the stored "question: answer". If a secret was cut from it, it yields nothing.
@@ -117,10 +131,14 @@ fn answers(turn: &str, act: &Act) -> Vec<Sighting> {
     let Act::Answer { answer, .. } = act else { return Vec::new() };
     let answer = answer.trim();
     let question = turn.strip_suffix(answer).and_then(|rest| rest.strip_suffix(": "));
-    sightings(turn, question.map_or_else(Vec::new, |question| answered(question, answer)))
+    sightings(
+        turn,
+        question.map_or_else(Vec::new, |question| answered(question, answer)),
+        Trust::Stated,
+    )
 }
 
-fn sightings(prompt: &str, drafts: Vec<Draft>) -> Vec<Sighting> {
+fn sightings(prompt: &str, drafts: Vec<Draft>, trust: Trust) -> Vec<Sighting> {
     let range_of = |draft: &Draft| {
         prompt.find(&draft.quote).map_or(0..0, |start| start..start + draft.quote.len())
     };
@@ -132,7 +150,7 @@ fn sightings(prompt: &str, drafts: Vec<Draft>) -> Vec<Sighting> {
         {
             draft.quote = draft.text.clone();
         }
-        Sighting { draft, range, trust: Trust::Stated }
+        Sighting { draft, range, trust }
     });
     sightings.collect()
 }

@@ -133,6 +133,7 @@ fn is_pasted(line: &str) -> bool {
             && !first.contains(char::is_alphabetic)
         || text.ends_with(['{', '}']) && !text.contains('/')
         || text.ends_with(");")
+        || text[marker_length(text)..].contains("    ")
         || is_diagnostic(text)
 }
 

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use super::evidence::{FIRM, total};
+use super::evidence::{FIRM, acts_on_pronoun, total};
 use super::lexicon::class::*;
-use super::relation::{Relation, asks_for_repair, is_anaphoric, relation, shares_we, subject_of};
+use super::relation::{
+    Relation, asks_for_repair, describes_project, is_anaphoric, relation, shares_we, subject_of,
+};
 use super::shape::Shape;
 use super::syntax::Form;
 use super::tokens::classes;
@@ -22,6 +24,8 @@ pub struct Claim<'a> {
     pub head: &'a Reading<'a>,
     /// The last clause that was attached, or the head.
     pub last: &'a Reading<'a>,
+    /// The other clauses that are part of its text.
+    pub rest: Vec<&'a Reading<'a>>,
     pub text: Range<usize>,
     pub borrowed: Option<Borrowed>,
     pub why: Option<Range<usize>>,
@@ -30,6 +34,8 @@ pub struct Claim<'a> {
     pub classes: Class,
     /// Whether the next clause asks for it to be put right.
     pub is_complaint: bool,
+    /// Whether it ends one thing and names another: "Heroku is gone, we're on Render".
+    pub is_succession: bool,
 }
 
 /// The subject of an earlier clause, which takes the place of a pronoun or of a missing "we".
@@ -53,6 +59,17 @@ pub fn gather<'a>(readings: &'a [Reading<'a>]) -> Vec<Claim<'a>> {
             Relation::Conclusion => {
                 *last =
                     Claim { why: Some(last.text.clone()), weight: claim.weight + ARGUED, ..claim };
+            }
+            Relation::Successor if is_anaphoric(reading) => {
+                last.continue_with(reading);
+                (last.weight, last.is_succession) = (last.weight.max(FIRM), true);
+            }
+            Relation::Successor => {
+                claim.rest.push(last.head);
+                claim.text.start = last.text.start;
+                claim.classes |= last.classes;
+                *last =
+                    Claim { weight: claim.weight.max(last.weight), is_succession: true, ..claim };
             }
             Relation::Separate => {
                 last.close_before(reading);
@@ -87,15 +104,20 @@ impl<'a> Claim<'a> {
             (text.end, why) =
                 (before.span.end, Some(last.span.start + opening.len()..last.span.end - 1));
         }
+        if why.as_ref().is_none_or(|why| why.start > text.start) {
+            text.start = head.retraction.unwrap_or(text.start);
+        }
         Self {
             head,
             last: head,
+            rest: Vec::new(),
             text,
             borrowed: None,
             why,
             weight: head.weight,
             classes: classes(tokens),
             is_complaint: false,
+            is_succession: false,
         }
     }
 
@@ -132,6 +154,7 @@ impl<'a> Claim<'a> {
         };
         self.text.end = clause.span().end;
         self.classes |= classes(clause.tokens);
+        self.rest.push(next);
         self.last = next;
     }
 
@@ -144,9 +167,25 @@ impl<'a> Claim<'a> {
         self.weight += total(&[(self.head.shape == Shape::Prohibition && narrows, -20)]);
     }
 
-    /// Whether it opens with a pronoun that nothing in the turn explains.
+    /// Whether it opens with "it" or "that", which nothing in the turn explains.
     pub fn dangles(&self) -> bool {
-        is_anaphoric(self.head) && self.borrowed.is_none()
+        let points = is_anaphoric(self.head)
+            || self.head.clause.tokens[0].is(POINTER)
+                && self.text.start == self.head.clause.span().start;
+        points && self.borrowed.is_none() && !describes_project(self.head)
+    }
+
+    /// Whether it gives a new value for something unnamed: "scratch that, it's 5173 now".
+    pub fn corrects_unnamed(&self) -> bool {
+        self.head.retraction.is_some()
+            && is_anaphoric(self.head)
+            && self.classes.has(LITERAL | TOOL | BRANCHING)
+    }
+
+    /// Whether it would make sense with no conversation around it.
+    pub fn stands_alone(&self) -> bool {
+        let Reading { clause, shape, .. } = self.head;
+        self.borrowed.is_some() || !self.dangles() && !acts_on_pronoun(clause, *shape)
     }
 
     /// Gives "It only accepts ..." or "... and deploy on Fridays" the subject of the claim before.

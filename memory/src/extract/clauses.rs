@@ -114,6 +114,15 @@ pub fn split(tokens: &[Token]) -> Sentence<'_> {
             last.form = Form::Question;
         }
     }
+    // "The tests run with make, don't they?"
+    if let [.., statement, tag] = &mut pieces[..]
+        && is_asked
+        && tag.body.len() < 4
+        && tokens[tag.body.start].is(HELPER)
+        && tokens[tag.body.start].is(NEGATION)
+    {
+        statement.form = Form::Question;
+    }
     let heading = if pieces.is_empty() && !is_asked { lead } else { Class::NONE };
     let mut carried = Class::NONE;
     let clauses = pieces.into_iter().map(|piece| {
@@ -295,16 +304,34 @@ fn lead_in(tokens: &[Token], joint: Class, after: Class) -> (usize, Class) {
 
 /// The length and classes of an opening such as "add to CLAUDE.md that" or "one gotcha is that".
 fn announcement(tokens: &[Token]) -> Option<(usize, Class)> {
-    let that = tokens.iter().take(9).position(|token| token.word == "that")?;
+    const SAYING: [&str; 5] = ["say", "says", "saying", "states", "specifies"];
+    let opens = |at: &usize| {
+        let is_that = |at: usize| tokens.get(at).is_some_and(|token| token.word == "that");
+        let says = |at: usize| tokens.get(at).is_some_and(|token| SAYING.contains(&&*token.word));
+        is_that(*at) && !says(at + 1) || says(*at) && !is_that(at + 1)
+    };
+    let that = (0..tokens.len().min(12)).find(opens)?;
     let verb = tokens[..that].iter().find(|token| !token.is(FILLER | REQUEST))?;
     let opening = classes(&tokens[..that]);
     let records = matches!(
         &*verb.word,
-        "add" | "update" | "write" | "put" | "save" | "record" | "store" | "note" | "make"
+        "add"
+            | "create"
+            | "update"
+            | "write"
+            | "put"
+            | "save"
+            | "record"
+            | "store"
+            | "note"
+            | "make"
     );
+    let is_link = |token: &&Token| token.is(TO | RELATIVE) || SAYING.contains(&&*token.word);
+    let place = tokens[..that].iter().rfind(|token| !is_link(token))?;
+    let is_stated = matches!(parse(&tokens[that + 1..]), Form::Statement { .. });
     let frame = match () {
-        () if !matches!(parse(&tokens[that + 1..]), Form::Statement { .. }) => return None,
-        () if records && tokens[that - 1].is(MEMO) => REMEMBER,
+        () if !is_stated && !class_at(tokens, that + 1).has(ALWAYS | DONT) => return None,
+        () if records && place.is(MEMO) => REMEMBER,
         () if opening.has(REMEMBER) && tokens[that - 1].is(BE) => REMEMBER,
         () if opening.has(HEADING | ASIDE)
             && tokens[that - 1].is(BE)

@@ -1,9 +1,10 @@
-//! Finds the lasting facts in what a person typed, with no model.
+//! Finds the lasting facts in what a person typed, with no language model.
 //!
 //! A prompt passes through `blocks` (prose, not pastes), `tokens`, `clauses` and `syntax`. Each
 //! clause gets a `shape` and a weight from its `evidence`, in the light of its `turn`. `claims`
-//! joins clauses that belong together, `verdict` keeps or drops each claim, and `labels` gives it a
-//! kind and scope. Every step is linear, and nothing is set up at run time.
+//! joins clauses that belong together, the trained `scorer` rates each claim, `verdict` keeps or
+//! drops it, and `labels` gives it a kind and scope. `exchange` reads a prompt together with the
+//! agent's words. Every step is linear, and nothing is set up at run time.
 
 mod blocks;
 mod claims;
@@ -15,6 +16,7 @@ mod languages;
 mod lexicon;
 mod literals;
 mod relation;
+pub mod scorer;
 mod shape;
 mod syntax;
 mod tokens;
@@ -24,13 +26,13 @@ mod verdict;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use self::blocks::Block;
 use self::claims::{Borrowed, Claim};
-pub(crate) use self::exchange::{adopted, answered, points_back};
+pub(crate) use self::exchange::{adopted, answered, corrected, points_back};
 pub(crate) use self::labels::classify;
 use self::lexicon::class::{Class, QUERY, STOP};
 pub(crate) use self::literals::paths_in;
 use self::tokens::{Token, is_scrubbed};
-use self::verdict::Setting;
 use crate::{Kind, Scope, Status};
 
 /// The most facts that one turn yields; active ones are kept first.
@@ -67,9 +69,24 @@ pub struct Draft {
 /// The facts in a redacted prompt, in the order they were typed: at most 20.
 pub fn extract(prompt: &str, reception: Reception) -> Vec<Draft> {
     let prose = blocks::prose(prompt);
-    let mut found = Vec::new();
-    let mut english = Vec::new();
-    for block in prose.blocks {
+    let (english, mut found) = sort_by_language(prompt, prose.blocks);
+    let readings = turn::read(&english);
+    let claims = claims::gather(&readings);
+    let judged = claims.iter().zip(verdict::judge(&claims, reception, prose.beside_paste));
+    found.extend(judged.filter_map(|(claim, status)| Some(Finding::of(prompt, claim, status?))));
+
+    found.retain(|finding| !is_scrubbed(&finding.text) && !is_scrubbed(&prompt[finding.quote()]));
+    found.sort_by_key(|finding| (finding.status, finding.span.start));
+    let mut seen = BTreeSet::new();
+    found.retain(|finding| seen.len() < MOST_FACTS && seen.insert(finding.text.to_lowercase()));
+    found.sort_by_key(|finding| finding.span.start);
+    found.into_iter().map(|finding| finding.into_draft(prompt)).collect()
+}
+
+/// The tokens to be read as English, and the facts that were dictated in another language.
+fn sort_by_language(prompt: &str, blocks: Vec<Block>) -> (Vec<(Block, Vec<Token>)>, Vec<Finding>) {
+    let (mut english, mut found) = (Vec::new(), Vec::new());
+    for block in blocks {
         let mut kept = Vec::new();
         for sentence in tokens::tokenize(prompt, block.span.clone())
             .split_inclusive(|token| token.is(STOP | QUERY))
@@ -81,20 +98,7 @@ pub fn extract(prompt: &str, reception: Reception) -> Vec<Draft> {
         }
         english.push((block, kept));
     }
-    let readings = turn::read(&english);
-    let claims = claims::gather(&readings);
-    let setting = Setting::of(&claims, reception, prose.beside_paste);
-    let short =
-        claims.iter().filter(|claim| claim.text.len() <= LONGEST_FACT || claim.head.is_dictated());
-    found
-        .extend(short.filter_map(|claim| Some(Finding::of(prompt, claim, setting.status(claim)?))));
-
-    found.retain(|finding| !is_scrubbed(&finding.text) && !is_scrubbed(&prompt[finding.quote()]));
-    found.sort_by_key(|finding| (finding.status, finding.span.start));
-    let mut seen = BTreeSet::new();
-    found.retain(|finding| seen.len() < MOST_FACTS && seen.insert(finding.text.to_lowercase()));
-    found.sort_by_key(|finding| finding.span.start);
-    found.into_iter().map(|finding| finding.into_draft(prompt)).collect()
+    (english, found)
 }
 
 /// The bytes of a prompt that the person wrote, as against pasted.
@@ -117,7 +121,13 @@ impl Finding {
             Some(Borrowed { subject, place }) => {
                 let (before, after) =
                     (&prompt[claim.text.start..place.start], &prompt[place.end..claim.text.end]);
-                format!("{before}{} {}", &prompt[subject], expand_contraction(after.trim_start()))
+                let subject = match prompt[subject.clone()].split_once(' ') {
+                    Some((word @ ("The" | "Our" | "My"), noun)) if !before.is_empty() => {
+                        format!("{} {noun}", word.to_lowercase())
+                    }
+                    _ => prompt[subject].to_owned(),
+                };
+                format!("{before}{subject} {}", expand_contraction(after.trim_start()))
             }
             None => prompt[claim.text.clone()].to_owned(),
         };

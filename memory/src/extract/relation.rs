@@ -16,6 +16,8 @@ pub enum Relation {
     Continuation,
     /// A practice that the claim before it is the reason for.
     Conclusion,
+    /// What takes the place of the thing that the claim before it ends.
+    Successor,
     Separate,
 }
 
@@ -35,6 +37,26 @@ pub fn is_anaphoric(reading: &Reading) -> bool {
         && tokens[start + 1].word == "takes"
         && reading.clause.has(TO);
     is_pronoun && !is_dummy && start == 0
+}
+
+/// "This is a pnpm monorepo", where the pronoun can only be the project.
+pub fn describes_project(reading: &Reading) -> bool {
+    const KINDS: [&str; 9] = [
+        "project",
+        "repo",
+        "repository",
+        "monorepo",
+        "codebase",
+        "library",
+        "app",
+        "tool",
+        "crate",
+    ];
+    let tokens = reading.clause.tokens;
+    let Some(verb) = tokens.iter().take(2).position(|token| token.is(BE)) else { return false };
+    let mut noun = tokens[verb + 1..].iter().skip(1).take_while(|token| !token.is(GRAMMAR));
+    tokens.get(verb + 1).is_some_and(|article| matches!(&*article.word, "a" | "an"))
+        && noun.any(|token| KINDS.contains(&&*token.word))
 }
 
 /// "We use pnpm and run the tests with `pnpm test`."
@@ -92,6 +114,9 @@ pub fn relation(claim: &Claim, next: &Reading) -> Relation {
     if next.opens_block || restarts || clause.has(SCRUBBED) || next.shape == Question {
         return Relation::Separate;
     }
+    if ends_something(claim) && succeeds(next) {
+        return Relation::Successor;
+    }
     if !is_fact {
         // "Poetry is gone, we use uv now" is one change, whatever its first half looks like.
         let completes = !joint.has(STOP)
@@ -121,6 +146,36 @@ pub fn relation(claim: &Claim, next: &Reading) -> Relation {
         _ if joint.has(STOP) => across_sentences(claim, next),
         _ => within_sentence(claim, next, carries_on),
     }
+}
+
+/// "Heroku is gone", "the staging URL changed".
+fn ends_something(claim: &Claim) -> bool {
+    let Some([first, ..]) = subject_of(claim.head) else { return false };
+    let mut words = claim.head.clause.tokens.iter().rev().skip_while(|token| token.is(CHANGED));
+    let ends = match (words.next(), words.next()) {
+        // "Staging is down" is an outage, where "Jenkins was shut down" is an end.
+        (Some(last), Some(before)) if matches!(&*last.word, "down" | "off") => {
+            matches!(&*before.word, "shut" | "switched" | "turned")
+        }
+        (Some(last), Some(before)) if last.is(PREPOSITION) => last.is(ENDED) && before.is(BE),
+        (last, _) => last.is_some_and(|last| last.is(ENDED)),
+    };
+    ends && claim.rest.is_empty()
+        && claim.why.is_none()
+        && !first.is(PERSON | ANAPHOR)
+        && !claim.classes.has(TROUBLE | SCREEN | VAGUE | NEGATION)
+}
+
+fn succeeds(next: &Reading) -> bool {
+    let clause = &next.clause;
+    !clause.joint.has(STOP | BUT | OR | THEN)
+        && (!clause.joint.has(AND) || clause.has(CHANGED))
+        && matches!(
+            next.shape,
+            Shape::Description | Shape::Practice | Shape::Decision | Shape::Method
+        )
+        && !clause.has(PASSING | TROUBLE)
+        && (!is_anaphoric(next) || clause.has(LITERAL | TOOL | BRANCHING))
 }
 
 /// Whether an order finishes the claim ("..., so restart it after every change") or is today's task.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::blocks::Block;
 use super::clauses::{self, Clause, FRAME};
-use super::evidence::weigh;
+use super::evidence::{Cue, cues, weigh};
 use super::lexicon::class::*;
 use super::shape::{Shape, shape};
 use super::syntax::Form;
@@ -14,10 +14,15 @@ use super::tokens::{Token, class_at, classes};
 pub struct Reading<'a> {
     pub clause: Clause<'a>,
     pub shape: Shape,
+    pub cues: Vec<Cue>,
     pub weight: i32,
+    /// Whether it is part of a supposition, a quotation, a task's details or a paste.
+    pub is_embedded: bool,
     pub opens_block: bool,
     /// The condition or negation that heads its list: "On Windows:", "Never:".
     pub preamble: Option<Range<usize>>,
+    /// Where the "scratch that" or "Correction:" before it starts.
+    pub retraction: Option<usize>,
 }
 
 impl Reading<'_> {
@@ -29,7 +34,7 @@ impl Reading<'_> {
     }
 }
 
-/// What a clause loses by being part of a supposition, a quotation, a task's details or a paste.
+/// What an embedded clause loses.
 const EMBEDDED: i32 = 55;
 
 pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
@@ -40,8 +45,13 @@ pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
         preamble = preamble.filter(|_| block.is_item);
         introduced &= !block.follows_fence;
         let first = readings.len();
-        let mut reported = false;
+        let (mut reported, mut retraction) = (false, None);
         for tokens in tokens.split_inclusive(|token| token.is(STOP | QUERY)) {
+            let (retracts, tokens) = tokens.split_at(retraction_length(tokens));
+            retraction = retracts.first().map(|first| first.span.start).or(retraction);
+            if tokens.is_empty() {
+                continue;
+            }
             let sentence = clauses::split(tokens);
             if sentence.heading.has(FRAME) {
                 let looks_back =
@@ -58,7 +68,7 @@ pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
             }
             let mut embedded = introduced || reported;
             for mut clause in sentence.clauses {
-                clause.lead |= heading;
+                clause.lead |= heading | retraction.map_or(Class::NONE, |_| RETRACT);
                 if heading.has(REMEMBER) && !block.is_item {
                     heading = heading.without(REMEMBER) | ASIDE;
                 }
@@ -69,7 +79,8 @@ pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
                         && readings
                             .last()
                             .is_some_and(|last| last.shape.asks() || last.clause.has(SAY));
-                let weight = weigh(&clause, shape) - if is_inside { EMBEDDED } else { 0 };
+                let cues = cues(&clause, shape);
+                let weight = weigh(shape, &cues) - if is_inside { EMBEDDED } else { 0 };
                 let limits = clause
                     .tokens
                     .iter()
@@ -83,9 +94,12 @@ pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
                 readings.push(Reading {
                     clause,
                     shape,
+                    cues,
                     weight,
+                    is_embedded: is_inside,
                     opens_block: readings.len() == first,
                     preamble: preamble.clone(),
+                    retraction: retraction.take(),
                 });
             }
         }
@@ -104,4 +118,19 @@ pub fn read<'a>(blocks: &'a [(Block, Vec<Token>)]) -> Vec<Reading<'a>> {
         }
     }
     readings
+}
+
+/// How many tokens open a sentence by taking something back, with their closing mark.
+fn retraction_length(sentence: &[Token]) -> usize {
+    let opening = &sentence[..sentence.len().min(10)];
+    let is_lead = |token: &&Token| {
+        token.is(FILLER | PUNCTUATION | PERSON)
+            || matches!(&*token.word, "forget" | "ignore" | "small" | "quick" | "one")
+    };
+    let at = opening.iter().take_while(|token| is_lead(token) && !token.is(RETRACT)).count();
+    let mark = opening[at..].iter().position(|token| token.is(COMMA | COLON | BREAK | STOP));
+    // "I changed my mind about X" is a clause of its own, to which the rest refers.
+    let is_clause = class_at(opening, at).has(DECIDE) && class_at(opening, at + 1).has(PREPOSITION);
+    mark.filter(|_| class_at(opening, at).has(RETRACT) && !is_clause)
+        .map_or(0, |mark| at + mark + 1)
 }

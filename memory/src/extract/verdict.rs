@@ -1,74 +1,80 @@
-//! Decides whether a claim is kept, given the turn around it and what the agent did next.
+//! Decides whether a claim is kept: by rule where the case is clear, and otherwise by its score.
 
-use super::Reception;
-use super::claims::Claim;
-use super::evidence::{FIRM, total};
+use super::claims::{Claim, FAINT};
+use super::evidence::FIRM;
 use super::lexicon::class::*;
+use super::scorer::{Model, Setting};
 use super::shape::Shape;
 use super::syntax::Form;
+use super::{LONGEST_FACT, Reception};
 use crate::Status;
 
-/// How far under the bar a claim may fall and still be a candidate.
-const DOUBT: i32 = 20;
-
 /// More prose than this, in bytes, is usually a pasted plan or review, full of "never" and "must".
+/// The scorer was trained on nothing so long.
 const DOCUMENT: usize = 2000;
+/// The weight that a claim in a document needs, beside its score, to be active.
+const EMPHATIC: i32 = 90;
+/// The weight that makes a claim a candidate whatever its score, if the agent only acknowledged it.
+const PLAUSIBLE: i32 = 15;
 
-/// What the turn as a whole says about its claims.
-pub struct Setting {
-    /// The weight at which a claim is active.
-    bar: i32,
-    /// How many claims read as facts on their own.
-    firm: usize,
-    /// Whether the turn reports a fault or specifies a feature.
-    is_about_task: bool,
+/// The status of each claim, or none if it is dropped.
+pub fn judge(claims: &[Claim], reception: Reception, beside_paste: bool) -> Vec<Option<Status>> {
+    let is_document = claims.iter().map(|claim| claim.text.len()).sum::<usize>() > DOCUMENT;
+    let setting = Setting::of(claims, beside_paste);
+    let mut statuses: Vec<Option<Status>> = Vec::with_capacity(claims.len());
+    for (at, claim) in claims.iter().enumerate() {
+        let rate = |told| {
+            let status = Model::SHIPPED.rate(&setting.features(at, told), told)?;
+            Some(if may_be_active(claim, told) { status } else { Status::Candidate })
+        };
+        let candidate_if = |is_met: bool| is_met.then_some(Status::Candidate);
+        let status = match reception {
+            _ if claim.head.is_dictated() || claim.corrects_unnamed() => {
+                candidate_if(claim.dangles()).or(Some(Status::Active))
+            }
+            _ if !is_eligible(claim) => None,
+            Reception::Acknowledged if is_document => rate(false),
+            _ if is_document => rate(false)
+                .filter(|&status| status == Status::Active)
+                .map(|status| candidate_if(claim.weight < EMPHATIC).unwrap_or(status)),
+            Reception::Acknowledged if claim.is_succession && claim.weight >= FIRM => {
+                Some(Status::Active)
+            }
+            Reception::Acknowledged => rate(true).or(candidate_if(claim.weight >= PLAUSIBLE)),
+            Reception::Unknown if !setting.asks && !is_branch_rule(claim) => {
+                rate(false).or_else(|| candidate_if(rate(true).is_some()))
+            }
+            _ if is_branch_rule(claim) => rate(false).map(|_| Status::Active),
+            _ => rate(false),
+        };
+        // The scorer sees only the pronoun in "It's behind the VPN", so that follows its subject.
+        let follows = claim.borrowed.is_some() && may_be_active(claim, false);
+        let lender = statuses.last().copied().flatten().filter(|_| follows);
+        statuses.push(status.map(|own| lender.map_or(own, |lender| lender.min(own))));
+    }
+    statuses
 }
 
-impl Setting {
-    pub fn of(claims: &[Claim], reception: Reception, beside_paste: bool) -> Self {
-        let asks = claims.iter().any(|claim| claim.head.shape.asks() && claim.weight < FIRM);
-        let is_document = claims.iter().map(|claim| claim.text.len()).sum::<usize>() > DOCUMENT;
-        let bar = match (reception, asks || beside_paste) {
-            (Reception::Acknowledged, _) if is_document => 40,
-            _ if is_document => 90,
-            (Reception::Acknowledged, false) => 10,
-            (Reception::Acknowledged, true) => 20,
-            (Reception::Unknown, false) => 25,
-            (Reception::WorkedOn, false) => 40,
-            (Reception::Unknown, true) => 40,
-            (Reception::WorkedOn, true) => 45,
-        };
-        let is_fault_or_spec = |claim: &Claim| {
-            claim.weight < 0
-                && matches!(claim.head.clause.form, Form::Statement { .. })
-                && claim.classes.has(TROUBLE | SHOULD | SCREEN)
-        };
-        let firm = claims.iter().filter(|claim| claim.weight >= FIRM + 10).count();
-        Self { bar, firm, is_about_task: claims.iter().any(is_fault_or_spec) }
-    }
+/// Whether a claim could be a fact at all, whatever it is about.
+pub fn is_eligible(claim: &Claim) -> bool {
+    let (clause, words) = (&claim.head.clause, claim.head.clause.tokens);
+    let is_scrap = claim.rest.is_empty()
+        && (clause.form == Form::Opener || words.len() == 1 && words[0].word.is_ascii());
+    claim.text.len() <= LONGEST_FACT
+        && claim.stands_alone()
+        && !matches!(claim.head.shape, Shape::Question | Shape::Quotation)
+        && !claim.classes.has(SCRUBBED)
+        && !words.iter().any(|word| word.is(PASSING) && word.is(ADVERB))
+        && !is_scrap
+}
 
-    pub fn status(&self, claim: &Claim) -> Option<Status> {
-        if claim.head.is_dictated() {
-            return Some(if claim.dangles() { Status::Candidate } else { Status::Active });
-        }
-        let is_plain = matches!(
-            claim.head.shape,
-            Shape::Description | Shape::Requirement | Shape::Method | Shape::Prohibition
-        );
-        let neighbours = self.firm - usize::from(claim.weight >= FIRM + 10);
-        let cues = [
-            // Facts come in company: someone who states one is often briefing the agent.
-            (neighbours > 0 && claim.weight > 0, 10),
-            (neighbours > 1 && claim.weight > 0, 10),
-            (is_plain && self.is_about_task, -10),
-            (is_plain && claim.is_complaint, -15),
-        ];
-        let weight = claim.weight + total(&cues);
-        match () {
-            () if claim.dangles() => None,
-            () if weight >= self.bar => Some(Status::Active),
-            () if weight >= (self.bar - DOUBT).max(5) => Some(Status::Candidate),
-            () => None,
-        }
-    }
+/// A guess or a supposition is never active. Beside a task, neither is a claim that the rules speak
+/// against.
+pub fn may_be_active(claim: &Claim, told: bool) -> bool {
+    !claim.head.clause.has(HEDGE) && (told && !claim.head.is_embedded || claim.weight >= FAINT)
+}
+
+/// "Work on branches, not main" scores like the many one-off orders about branches.
+fn is_branch_rule(claim: &Claim) -> bool {
+    claim.head.shape == Shape::Method && claim.weight >= FIRM && claim.classes.has(BRANCHING)
 }

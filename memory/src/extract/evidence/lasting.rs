@@ -1,36 +1,37 @@
 //! Signs that a clause describes how things are done or set up.
 
-use super::{Parts, is_hazard, total};
+use super::{Cue, Parts, is_hazard};
 use crate::extract::clauses::Clause;
 use crate::extract::lexicon::class::*;
 use crate::extract::shape::Shape;
 use crate::extract::syntax::label_length;
 use crate::extract::tokens::{class_at, classes};
 
-pub fn weight(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
-    subject_matter(shape, parts) + generality(clause, shape, parts) + framing(clause, shape)
+pub fn cues(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
+    [subject_matter(shape, parts), generality(clause, shape, parts), framing(clause, shape)]
+        .concat()
 }
 
 /// Facts are about the work, its machines and its tools.
-fn subject_matter(shape: Shape, parts: &Parts) -> i32 {
+fn subject_matter(shape: Shape, parts: &Parts) -> Vec<Cue> {
     let Parts { topic, verb, object, all, .. } = *parts;
     let is_about_work = topic.has(PROCESS | MACHINE | TOOL | COMMAND | MANNER);
     let forbids_a_step = shape == Shape::Prohibition
         && verb.has(PROCESS)
         && classes(object).has(PROCESS | MACHINE)
         && !all.has(I);
-    total(&[
+    vec![
         (is_about_work, 10),
         (!is_about_work && topic.has(CRAFT | PATH), 5),
         (verb.has(ARRANGE | LIKING) && shape != Shape::Method, 5),
         (all.has(COMMAND) && shape != Shape::Order, 10),
         (classes(object).has(TOOL) && shape != Shape::Order, 5),
         (forbids_a_step, 25),
-    ])
+    ]
 }
 
 /// Facts speak of every case, and have a few usual builds.
-fn generality(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+fn generality(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let Parts { subject, verb, object, all, .. } = *parts;
     let tokens = clause.tokens;
     let is_stated = matches!(shape, Shape::Description | Shape::Requirement);
@@ -42,7 +43,7 @@ fn generality(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
     });
     let is_hazard = is_hazard(clause, parts);
     let goes_wrong = all.has(TRAP) || (verb.has(TROUBLE) || is_negated) && !tokens[0].is(CONDITION);
-    total(&[
+    vec![
         (is_stated && !is_negated && states_a_setting(parts), 15),
         (matches!(shape, Shape::Method | Shape::Requirement) && gives_a_command(clause), 25),
         (is_branch_rule(clause, shape, is_generic), 20),
@@ -55,16 +56,16 @@ fn generality(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         (all.has(NORM), 5),
         (is_hazard, 10),
         (is_hazard && is_stated && goes_wrong && all.has(IF | TRAP | HABIT), 10),
-    ])
+    ]
 }
 
 /// The person said how to take it: "by the way", "from now on", "in this repo".
-fn framing(clause: &Clause, shape: Shape) -> i32 {
+fn framing(clause: &Clause, shape: Shape) -> Vec<Cue> {
     let is_aside = clause.lead.has(ASIDE | REMEMBER);
     let is_project_wide = clause.tokens.iter().any(|token| token.is(OURS) && token.is(ADVERB));
     let is_listed_rule = clause.lead.has(NORM | LIKING)
         && matches!(shape, Shape::Order | Shape::Fragment | Shape::Wish);
-    total(&[
+    vec![
         (clause.lead.has(STANDING) || clause.has(STANDING), 50),
         (clause.lead.has(REMIND), 45),
         (is_listed_rule, 30),
@@ -72,7 +73,7 @@ fn framing(clause: &Clause, shape: Shape) -> i32 {
         (is_aside && !matches!(shape, Shape::Report | Shape::Order), 10),
         (is_project_wide, 5),
         (is_project_wide && matches!(shape, Shape::Method | Shape::Prohibition), 20),
-    ])
+    ]
 }
 
 /// Whether a clause gives a part of the work its value or its rule: "the linter is ruff", "branches

@@ -1,8 +1,7 @@
 //! Weighs how likely a clause is to hold beyond the current task.
 //!
-//! The weight is the shape's prior plus the cues that are present. The figures were tuned
-//! against model-labelled prompts (see `docs/facts.md`); only their sums matter, against the bars
-//! in `verdict`.
+//! The weight is the shape's prior plus the cues that are present. It decides which clauses belong
+//! together. Whether they are kept is for the scorer, which sees each cue and the sum.
 
 mod lasting;
 mod passing;
@@ -16,7 +15,20 @@ use super::tokens::{Token, classes};
 /// A clause of this weight reads as a fact with no help from its turn.
 pub const FIRM: i32 = 35;
 
-pub fn weigh(clause: &Clause, shape: Shape) -> i32 {
+/// Whether a sign is present, and what it weighs.
+pub type Cue = (bool, i32);
+
+/// Every cue, always in the same order.
+pub fn cues(clause: &Clause, shape: Shape) -> Vec<Cue> {
+    let parts = Parts::of(clause);
+    [lasting::cues(clause, shape, &parts), passing::cues(clause, shape, &parts)].concat()
+}
+
+pub fn acts_on_pronoun(clause: &Clause, shape: Shape) -> bool {
+    passing::acts_on_pronoun(clause, shape, &Parts::of(clause))
+}
+
+pub fn weigh(shape: Shape, cues: &[Cue]) -> i32 {
     let prior = match shape {
         Shape::Rule => 45,
         Shape::Decision | Shape::Practice | Shape::Personal => 30,
@@ -28,26 +40,25 @@ pub fn weigh(clause: &Clause, shape: Shape) -> i32 {
         Shape::Report => -40,
         Shape::Question | Shape::Hypothesis | Shape::Quotation => -100,
     };
-    let parts = Parts::of(clause);
-    prior + lasting::weight(clause, shape, &parts) + passing::weight(clause, shape, &parts)
+    prior + total(cues)
 }
 
 /// The weights of the cues that are present, added up.
-pub fn total(cues: &[(bool, i32)]) -> i32 {
+pub fn total(cues: &[Cue]) -> i32 {
     cues.iter().filter(|(present, _)| *present).map(|(_, weight)| weight).sum()
 }
 
-struct Parts<'a> {
-    subject: &'a [Token],
+pub struct Parts<'a> {
+    pub subject: &'a [Token],
     /// The subject where it is a noun phrase, and otherwise all that the clause names.
-    topic: Class,
-    verb: Class,
-    object: &'a [Token],
-    all: Class,
+    pub topic: Class,
+    pub verb: Class,
+    pub object: &'a [Token],
+    pub all: Class,
 }
 
 impl<'a> Parts<'a> {
-    fn of(clause: &Clause<'a>) -> Self {
+    pub fn of(clause: &Clause<'a>) -> Self {
         let (tokens, all) = (clause.tokens, classes(clause.tokens));
         match clause.form {
             Form::Statement { start, verb } => {

@@ -1,23 +1,27 @@
 //! Signs that a clause is about the task in hand.
 
-use super::{Parts, is_hazard, total};
+use super::{Cue, Parts, is_hazard};
 use crate::extract::clauses::Clause;
 use crate::extract::lexicon::class::*;
 use crate::extract::shape::Shape;
 use crate::extract::syntax::label_length;
 use crate::extract::tokens::{Token, class_at, classes};
 
-pub fn weight(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+pub fn cues(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let is_stated = matches!(shape, Shape::Description | Shape::Requirement);
-    let report = if is_stated { fault_or_verdict(clause, shape, parts) } else { 0 };
-    report
-        + dependence(clause, shape, parts)
-        + one_off(clause, shape, parts)
-        + mood(clause, shape, parts)
+    let mut report = fault_or_verdict(clause, shape, parts);
+    report.iter_mut().for_each(|(present, _)| *present &= is_stated);
+    [
+        report,
+        dependence(clause, shape, parts),
+        one_off(clause, shape, parts),
+        mood(clause, shape, parts),
+    ]
+    .concat()
 }
 
 /// A statement about how the work in hand is going.
-fn fault_or_verdict(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+fn fault_or_verdict(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let Parts { subject, topic, verb, object, all } = *parts;
     let is_troubled = (verb | classes(object)).has(TROUBLE) && !verb.has(WANT | ARRANGE)
         || topic.has(TROUBLE) && class_at(subject, 0).has(DETERMINER);
@@ -33,7 +37,7 @@ fn fault_or_verdict(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         .iter()
         .any(|token| token.word == "your" || token.word == "new" && subject[0].word == "the");
     let says = |word: &str| clause.tokens.iter().any(|token| token.word == word);
-    total(&[
+    vec![
         (is_troubled && !is_hazard(clause, parts), -30),
         (judges, -30),
         (is_new, -20),
@@ -41,23 +45,19 @@ fn fault_or_verdict(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         (classes(&clause.tokens[1..]).has(I) || says("me"), -20),
         (says("my") && !all.has(MACHINE | TOOL | LIKING), -15),
         (clause.tokens[0].is(THERE), -15),
-    ])
+    ]
 }
 
 /// The clause would not make sense outside the conversation.
-fn dependence(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+fn dependence(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let Parts { subject, object, all, .. } = *parts;
     let tokens = clause.tokens;
-    let is_stated = matches!(shape, Shape::Description | Shape::Requirement);
     let points =
         tokens.iter().enumerate().any(|(at, token)| token.is(POINTER) && !is_relative(tokens, at));
-    // "If a test fails, rerun it" and "I hate it when ..." explain their own pronoun.
-    let explains_pronoun =
-        tokens[0].is(CONDITION | REASON | SINCE) || class_at(object, 1).has(CONDITION);
     let content = tokens.iter().filter(|token| !token.is(GRAMMAR | PUNCTUATION | FILLER)).count()
         + usize::from(tokens[0].is(ANAPHOR));
-    total(&[
-        (class_at(object, 0).has(ANAPHOR) && !is_stated && !explains_pronoun, -60),
+    vec![
+        (acts_on_pronoun(clause, shape, parts), -60),
         (tokens.iter().filter(|token| token.is(FOREIGN)).count() > 1, -60),
         (content < 2 && !all.has(TOOL | COMMAND | MANNER), -40),
         (points, -30),
@@ -66,11 +66,22 @@ fn dependence(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         (all.has(QUOTED) && !all.has(COMMAND), -10),
         (clause.joint.has(REASON), -10),
         (tokens.len() > 20, -10),
-    ])
+    ]
+}
+
+/// "Never commit it", "always do that".
+pub fn acts_on_pronoun(clause: &Clause, shape: Shape, parts: &Parts) -> bool {
+    let (first, next) = (class_at(parts.object, 0), class_at(parts.object, 1));
+    // "If a test fails, rerun it" and "I hate it when ..." explain their own pronoun.
+    let is_explained = clause.tokens[0].is(CONDITION | REASON | SINCE) || next.has(CONDITION);
+    let stands_alone = parts.object.len() == 1 || next.has(ADVERB | PREPOSITION | HABIT | COMMA);
+    (first.has(ANAPHOR) || first.has(POINTER) && stands_alone)
+        && !matches!(shape, Shape::Description | Shape::Requirement)
+        && !is_explained
 }
 
 /// The clause is about one thing at one moment, or about the product being built.
-fn one_off(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+fn one_off(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let Parts { verb, object, all, .. } = *parts;
     let (tokens, first) = (clause.tokens, class_at(object, 0));
     let is_instruction = matches!(shape, Shape::Prohibition | Shape::Method | Shape::Personal);
@@ -84,7 +95,7 @@ fn one_off(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         classes(&tokens[..length]).has(VAGUE | TROUBLE | SCREEN | NUMBER)
             || tokens[0].is(TOOL) && all.has(QUOTED)
     });
-    total(&[
+    vec![
         (all.has(PASSING), -40),
         (has_task_label, -40),
         (approves, -25),
@@ -93,18 +104,15 @@ fn one_off(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
         (shape == Shape::Prohibition && classes(&tokens[1..]).has(I), -20),
         (shape == Shape::Prohibition && verb.has(TASK) && is_specific, -10),
         (is_instruction && is_specific && !all.has(COMMAND | PATH | HABIT | TOOL), -10),
-    ])
+    ]
 }
 
 /// The clause guesses or wishes.
-fn mood(clause: &Clause, shape: Shape, parts: &Parts) -> i32 {
+fn mood(clause: &Clause, shape: Shape, parts: &Parts) -> Vec<Cue> {
     let expects = parts.all.has(SHOULD)
         && matches!(shape, Shape::Description | Shape::Practice)
         && !parts.all.has(ALWAYS);
-    total(&[
-        (clause.has(HEDGE), -60),
-        (clause.has(WOULD) && shape != Shape::Personal || expects, -30),
-    ])
+    vec![(clause.has(HEDGE), -60), (clause.has(WOULD) && shape != Shape::Personal || expects, -30)]
 }
 
 fn is_about_screen(shape: Shape, parts: &Parts) -> bool {

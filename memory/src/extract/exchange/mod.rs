@@ -11,55 +11,63 @@ use self::response::{Response, Stance};
 use super::lexicon::class::*;
 use super::tokens::{class_at, classes, tokenize};
 use super::{Draft, LONGEST_FACT, Reception, extract, labels};
-use crate::Status;
+use crate::{Status, Trust};
 
 /// "Remember that" after more facts than this points at none in particular.
 const MOST_REMEMBERED: usize = 3;
 /// An answer of so few words may be an option that the agent wrote.
 const LONGEST_OPTION: usize = 5;
 
-/// Whether `prompt` opens with words such as "yes, always do that".
+/// Whether `prompt` opens with words such as "yes, always do that" or "scratch that".
 pub fn points_back(prompt: &str) -> bool {
-    Response::opening(prompt).is_some()
+    Response::opening(prompt).is_some() || classes(&response::first_words(prompt)).has(RETRACT)
 }
 
 /// What `prompt` adopts from the `reply` before it. Each quote is from the prompt.
-pub fn adopted(prompt: &str, reply: &str) -> Vec<Draft> {
-    let Some(Response { stance, words }) = Response::opening(prompt) else { return Vec::new() };
-    let Some(reply) = Reply::read(reply) else { return Vec::new() };
-    let rule = |text: String| vec![draft(text, Status::Active, words)];
-    let stated = |text: &str, status: Status| {
-        let drafts = extract(text, Reception::Acknowledged);
+///
+/// A rule for the agent's conduct is the person's own. What the agent says is so remains its word,
+/// which the store checks against the files and tool results that it saw.
+pub fn adopted(prompt: &str, reply: &str) -> Option<(Vec<Draft>, Trust)> {
+    let Response { stance, words } = Response::opening(prompt)?;
+    let reply = Reply::read(reply)?;
+    let kept = |text: String, trust| Some((vec![draft(text, Status::Active, words)], trust));
+    let rule = |text: String| kept(text, Trust::Stated);
+    let statements = |status: Status| {
+        let drafts = extract(&reply.statements(), Reception::Acknowledged);
         let status = if drafts.len() == 1 { status } else { Status::Candidate };
         let is_clear = drafts.len() <= MOST_REMEMBERED;
-        let drafts = drafts.into_iter().filter(|_| is_clear);
-        drafts.map(|draft| Draft { status, quote: words.into(), ..draft }).collect()
+        let drafts = drafts.into_iter().map(|draft| Draft { status, quote: words.into(), ..draft });
+        is_clear.then(|| (drafts.collect(), Trust::Agent))
     };
     match (stance, reply.offer()) {
-        (Stance::Never, Some(Offer::ToRemember(_))) => Vec::new(),
-        (_, Some(Offer::ToRemember(fact))) => rule(fact),
-        (Stance::Yes | Stance::Remember, Some(Offer::Standing(action))) => rule(action),
-        (Stance::Always, Some(Offer::Standing(action))) => rule(action),
-        (Stance::Always, Some(Offer::Once(action))) => rule(format!("Always {action}")),
         (Stance::Never, Some(Offer::Once(action))) if !words.contains("again") => {
             rule(format!("Never {action}"))
         }
-        (Stance::Always, None) if !reply.asks() => {
-            reply.deed().map_or_else(Vec::new, |deed| rule(format!("Always {deed}")))
-        }
-        (Stance::Never, _) => {
-            reply.deed().map_or_else(Vec::new, |deed| rule(format!("Never {deed}")))
-        }
-        (Stance::Remember, _) => stated(&reply.statements(), Status::Active),
-        (Stance::Right, _) => stated(&reply.statements(), Status::Candidate),
-        _ => Vec::new(),
+        (Stance::Never, _) => rule(format!("Never {}", reply.deed()?)),
+        (_, Some(Offer::ToRemember(fact))) => kept(fact, Trust::Agent),
+        (_, Some(Offer::Standing(action))) => rule(action),
+        (Stance::Always, Some(Offer::Once(action))) => rule(format!("Always {action}")),
+        (Stance::Always, None) if !reply.asks() => rule(format!("Always {}", reply.deed()?)),
+        (Stance::Remember, _) => statements(Status::Active),
+        (Stance::Right, _) => statements(Status::Candidate),
+        _ => None,
     }
+}
+
+/// What "scratch that, it's 5173 now" says of the one fact in the `previous` prompt.
+pub fn corrected(prompt: &str, previous: &str) -> Option<Draft> {
+    let [fact] = &extract(previous, Reception::Acknowledged)[..] else { return None };
+    let together = extract(&format!("{}.\n{prompt}", fact.text), Reception::Acknowledged);
+    let names_subject =
+        |draft: &Draft| draft.text != draft.quote && prompt.starts_with(&draft.quote);
+    together.into_iter().find(names_subject)
 }
 
 /// The facts in an answer to the agent's question tool. Each quote is from the answer.
 pub fn answered(question: &str, answer: &str) -> Vec<Draft> {
     let is_option = answer.split_whitespace().count() <= LONGEST_OPTION;
-    let mut drafts = adopted(answer, &format!("{question}?"));
+    let mut drafts =
+        adopted(answer, &format!("{question}?")).map_or_else(Vec::new, |found| found.0);
     let mut own = extract(answer, Reception::WorkedOn);
     if is_option {
         own.iter_mut().for_each(|draft| draft.status = Status::Candidate);

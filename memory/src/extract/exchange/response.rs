@@ -30,9 +30,7 @@ pub struct Response<'a> {
 
 impl<'a> Response<'a> {
     pub fn opening(prompt: &'a str) -> Option<Self> {
-        let end = (0..=OPENING.min(prompt.len())).rfind(|&at| prompt.is_char_boundary(at))?;
-        let end = prompt[..end].find('\n').unwrap_or(end);
-        let tokens = tokenize(prompt, 0..end);
+        let tokens = first_words(prompt);
         let pieces = tokens.split_inclusive(|token| token.is(PUNCTUATION));
         let length = pieces.take_while(|piece| piece.iter().all(is_empty)).map(<[_]>::len).sum();
         let (words, rest) = tokens.split_at(length);
@@ -50,6 +48,11 @@ impl<'a> Response<'a> {
         (!is_qualified && !points_ahead && !classes(words).has(QUERY))
             .then(|| Self { stance, words: &prompt[words[0].span.start..last.span.end] })
     }
+}
+
+pub fn first_words(prompt: &str) -> Vec<Token> {
+    let end = (0..=OPENING).rfind(|&at| prompt.is_char_boundary(at)).unwrap_or_default();
+    tokenize(prompt, 0..prompt[..end].find('\n').unwrap_or(end))
 }
 
 fn stance(words: &[Token]) -> Option<Stance> {

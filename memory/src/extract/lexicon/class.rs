@@ -22,6 +22,12 @@ impl Class {
         Self(self.0 & other.0)
     }
 
+    /// The number of each class in the set.
+    pub fn members(self) -> impl Iterator<Item = u32> {
+        let sets = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        sets.take_while(|&bits| bits != 0).map(u128::trailing_zeros)
+    }
+
     pub fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
@@ -60,7 +66,7 @@ classes! {
     VERB THIRD PAST ING NOUN PLURAL ARRANGE USE DECIDE LIKING WANT TASK REPAIR SAY
     // Explained in cues.txt.
     FILLER REQUEST REMEMBER ASIDE HEADING MEMO STANDING GLOBAL
-    ALWAYS HABIT NORM CHANGED PASSING HEDGE TROUBLE TRAP OPINION
+    ALWAYS HABIT NORM CHANGED ENDED RETRACT PASSING HEDGE TROUBLE TRAP OPINION
     // Explained in subjects.txt.
     PROCESS BRANCHING CRAFT MACHINE MANNER SCREEN VAGUE TOOL PROGRAM SUBCOMMAND EXTENSION FOLDER
     // "Remember to": a step not to be missed, which may or may not come round again.

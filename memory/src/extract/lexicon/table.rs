@@ -35,6 +35,14 @@ impl Key {
         self
     }
 
+    pub const fn with(self, number: u64) -> Self {
+        Self((self.0.rotate_left(23) ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    pub const fn number(self) -> u64 {
+        self.0
+    }
+
     pub fn classes(self) -> Class {
         TABLE.classes[TABLE.slot(self)]
     }
