@@ -70,3 +70,34 @@ fn a_command_that_passes_after_a_fix_teaches_nothing() {
         assert_eq!(with_status(&sandbox, &app, "all").len(), 0);
     }
 }
+
+#[test]
+fn a_command_that_passes_after_the_person_fixed_something_teaches_nothing() {
+    for (prompt, lessons) in [("I fixed the script", 0), ("go on", 1)] {
+        let (sandbox, app) = in_repository();
+        let chat = Chat::new(&sandbox, &app);
+        fail(&chat);
+        chat.prompt(prompt);
+        succeed(&chat);
+        let facts = with_status(&sandbox, &app, "all");
+        assert_eq!(facts.iter().filter(|fact| fact["text"] == LESSON).count(), lessons, "{prompt}");
+    }
+}
+
+#[test]
+fn a_lesson_that_becomes_active_retires_its_reverse() {
+    let (sandbox, app) = in_repository();
+    let work = |failure: &str, success: &str| {
+        Chat::new(&sandbox, &app)
+            .prompt("run the tests")
+            .tool("Bash", json!({"command": failure}), "command not found", true)
+            .tool("Bash", json!({"command": success}), "ok", false)
+            .stop();
+        active(&sandbox, &app)
+    };
+    work("npm test", "pnpm test");
+    let old = ["`npm test` fails; run `pnpm test` instead"];
+    assert_eq!(work("npm run test", "pnpm test"), old);
+    assert_eq!(work("pnpm test", "npm test"), old);
+    assert_eq!(work("pnpm test", "npm test"), ["`pnpm test` fails; run `npm test` instead"]);
+}

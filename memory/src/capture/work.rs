@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::prepare::{NewTurn, Sighting};
 use crate::history::Role;
 use crate::id::record_id;
-use crate::lesson::{REACH, lesson};
+use crate::lesson::{REACH, Step, lesson};
 use crate::{Act, Project, Record, Session, Store, Trust, redact};
 
 const LONGEST_DETOUR_MS: i64 = 30 * 60 * 1000;
@@ -74,15 +74,26 @@ impl Store {
         if turn.role != Role::Command || turn.error.is_some() {
             return Ok(None);
         }
-        let earlier: Vec<(String, bool)> = self.memory.rows(
-            "SELECT text, error NOT NULL FROM (
+        let mut earlier = self.memory.rows(
+            "SELECT text, role = 'command', error NOT NULL FROM (
                  SELECT * FROM turns
                  WHERE session = ?1 AND seq < ?2 AND seq > (SELECT edited_after FROM sessions WHERE id = ?1)
                  ORDER BY seq DESC LIMIT 3 * ?4
-             ) WHERE role = 'command' AND at >= ?3 ORDER BY seq DESC LIMIT ?4",
+             ) WHERE role != 'reply' AND at >= ?3 ORDER BY seq DESC",
             (session, seq, turn.at.as_millisecond() - LONGEST_DETOUR_MS, REACH as i64),
-            |row| row.try_into(),
+            |row| {
+                Ok(match row.try_into()? {
+                    (line, true, true) => Step::Failed(line),
+                    (line, true, false) => Step::Passed(line),
+                    (words, false, _) => Step::Said(words),
+                })
+            },
         )?;
+        let mut commands = 0;
+        earlier.retain(|step| {
+            commands += usize::from(!matches!(step, Step::Said(_)));
+            commands <= REACH
+        });
         Ok(lesson(&turn.text, &earlier).map(|draft| Sighting {
             draft,
             range: 0..turn.text.len(),

@@ -7,9 +7,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{Fact, Home};
-use crate::log::Body;
+use crate::lesson::reversed;
+use crate::log::{Body, Standing};
 use crate::relate::{Relation, Statement};
 use crate::search::any_of;
+use crate::text::gist;
 use crate::{Project, Scope, Status, Store, Trust};
 
 const MAX_NEIGHBOURS: u32 = 30;
@@ -53,8 +55,17 @@ impl Store {
     pub(crate) fn bearing(&self, project: &Project, arrival: &Arrival) -> Result<Bearing> {
         let mut bearing = Bearing::default();
         let body = &arrival.body;
-        // Two lessons about different commands look alike, and both hold.
+        // Two lessons about different commands look alike, and both hold. Only opposites cannot.
         if body.trust == Trust::Observed {
+            let reverse = reversed(&body.text).filter(|_| body.status == Status::Active);
+            if let Some(reverse) = reverse {
+                for known in self.with_gist(project, gist(&reverse))? {
+                    if known.filing.standing == Standing::Current && known.is_live() {
+                        let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
+                        bearing.file(known, body, is_later);
+                    }
+                }
+            }
             return Ok(bearing);
         }
         let said = Statement::new(&body.text, body.why.as_deref());

@@ -26,6 +26,26 @@ const ECHOING: &[&str] = &[
     "Write",
 ];
 
+/// Marks of a refusal, a denied permission, a hook's block, an interruption or a timeout.
+const STOPS: &[&str] = &[
+    "<tool_use_error>",
+    "aborted",
+    "approval",
+    "been denied",
+    "blocked",
+    "cancelled",
+    "denied by",
+    "hook",
+    "interrupted",
+    "permission for",
+    "permission to",
+    "rejected",
+    "requested permissions",
+    "the user",
+    "timed out",
+    "was denied",
+];
+
 /// Tools are named `mcp__SERVER__TOOL`, or `mcp__plugin_PLUGIN_SERVER__TOOL`.
 pub fn is_ours(tool: &str) -> bool {
     let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
@@ -89,7 +109,7 @@ pub fn outcome(line: &Object, result: &Object, open: &mut OpenCalls) -> Vec<Act>
     }
 }
 
-/// An error without an exit code means that the command was refused, blocked or stopped.
+/// Nothing if the command was refused, blocked or stopped.
 fn failure(intent: &Intent, output: &str) -> Option<Act> {
     // Releases without `userFeedback` quote it in the result. No command's output can pose as
     // this, since that always follows an exit code.
@@ -97,10 +117,42 @@ fn failure(intent: &Intent, output: &str) -> Option<Act> {
         return text::prompt(output.split_once("the user said:\n")?.1);
     }
     let Intent::Run(line) = intent else { return None };
-    let (status, output) = output.split_once('\n').unwrap_or((output, ""));
-    let exit_code = status.trim().strip_prefix("Exit code ")?.parse().ok()?;
+    let (status, rest) = output.split_once('\n').unwrap_or((output, ""));
+    let (exit_code, output) = match status.trim().strip_prefix("Exit code ") {
+        Some(code) => (code.parse().ok()?, rest),
+        None if was_stopped(output) => return None,
+        None => (1, output),
+    };
     if text::starts_with_any(output, &["[Request interrupted", "Command timed out"]) {
         return None;
     }
     text::command(line, exit_code, || output.to_owned())
+}
+
+/// Whether an error without an exit code is the agent's own, rather than the command's.
+fn was_stopped(output: &str) -> bool {
+    let output = output.to_lowercase();
+    STOPS.iter().any(|mark| output.contains(mark))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_without_an_exit_code_is_a_failure_unless_the_command_was_stopped() {
+        let fails = |output| failure(&Intent::Run("make".into()), output).is_some();
+        assert!(fails("bash: make: command not found"));
+        assert!(fails("bash: ./build.sh: Permission denied"));
+        for output in [
+            "Permission to use Bash has been denied.",
+            "This command requires approval",
+            "PreToolUse:Bash hook error: [guard.sh]: use just",
+            "[Request interrupted by user for tool use]",
+            "Command timed out after 2m 0s",
+            "<tool_use_error>Sibling tool call errored</tool_use_error>",
+        ] {
+            assert!(!fails(output), "{output}");
+        }
+    }
 }
