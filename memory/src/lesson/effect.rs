@@ -20,7 +20,7 @@ fn stage_only_looks(stage: &Stage) -> bool {
         }
         ["sed", ..] if words.iter().any(|word| word.starts_with("-i") || *word == "-Ei") => false,
         [program, ..] if LOOKERS.has(program) => !words.iter().any(|word| WRITING_FLAGS.has(word)),
-        [program, "compose" | "pip" | "toolchain", verb, ..] | [program, verb, ..] => {
+        [program, "compose" | "env" | "pip" | "toolchain", verb, ..] | [program, verb, ..] => {
             MANAGERS.has(program) && LOOKING_VERBS.has(verb)
         }
         _ => false,
@@ -29,7 +29,5 @@ fn stage_only_looks(stage: &Stage) -> bool {
 
 /// Errs towards yes, which costs no more than one sighting.
 pub(super) fn tells_of_repair(prompt: &str) -> bool {
-    let prompt = prompt.to_lowercase();
-    REPAIRS.has_part_of(&prompt)
-        || ["try now", "try it now", "work now", "up now"].iter().any(|cue| prompt.contains(cue))
+    REPAIRS.has_part_of(prompt)
 }

@@ -1,7 +1,8 @@
 //! Tells what a command does from how it is launched.
 
+use super::setting::flag_length;
 use super::vocabulary::{
-    EQUIVALENTS, INTERPRETERS, LOOKERS, SCRIPT_RUNNERS, SWITCHES, UNTEACHABLE, WRAPPER_SETTINGS,
+    EQUIVALENTS, INTERPRETERS, LOOKERS, SCRIPT_RUNNERS, UNTEACHABLE, WRAPPER_SETTINGS,
     WRAPPER_SWITCHES, WRAPPERS,
 };
 
@@ -61,7 +62,8 @@ impl Job {
         let program = name_of(words.first()?);
         if INTERPRETERS.has(&program) {
             let is_launching = |word: &&&str| {
-                **word == "-m" || word.starts_with("--") && SWITCHES.has_part_of(word)
+                **word == "-m"
+                    || word.starts_with("--") && flag_length(&program, word, None).is_some()
             };
             let length = 1 + words[1..].iter().take_while(is_launching).count();
             return (!words.get(length)?.starts_with('-')).then_some(length);

@@ -1,7 +1,7 @@
 //! Whether a flag or variable is configuration. What is not known to be is taken for an evasion.
 
 use super::vocabulary::{
-    CONFIG_FILES, EVASIONS, FILE_FLAGS, OWN_SETTINGS, SETTINGS, SWITCHES, VARIABLES,
+    CONFIG_FILES, DATA, EVASIONS, FILE_FLAGS, OWN_SETTINGS, SETTINGS, SOURCES, SWITCHES, VARIABLES,
 };
 
 /// How many words the flag takes up, with its value, if it configures `program`.
@@ -13,7 +13,7 @@ pub(super) fn flag_length(program: &str, flag: &str, next: Option<&str>) -> Opti
         _ => (flag, None),
     };
     let value = attached.or(next.filter(|next| !next.starts_with('-')));
-    if EVASIONS.has_part_of(name) {
+    if is_evasive(name) {
         return None;
     }
     if SWITCHES.has_part_of(name) || name.starts_with("--all-") && SETTINGS.has_part_of(name) {
@@ -34,23 +34,23 @@ pub(super) fn is_variable(name: &str, value: &str) -> bool {
     let mut flags = value.split(' ').filter(|word| word.starts_with('-'));
     let passes_settings =
         flags.all(|flag| flag.starts_with("-Xm") || flag_length("", flag, None).is_some());
-    is_named_so
-        && !EVASIONS.has_part_of(name)
-        && !leaves_ci
-        && passes_settings
-        && is_innocent(value)
+    is_named_so && !is_evasive(name) && !leaves_ci && passes_settings && is_innocent(value)
 }
 
 pub(super) fn is_config_file(word: &str) -> bool {
     (word.contains('.') || word.ends_with("file")) && CONFIG_FILES.has_part_of(word)
 }
 
-/// It names no evasion, excludes nothing, and is no single test.
+fn is_evasive(name: &str) -> bool {
+    EVASIONS.has_part_of(name) || DATA.has_part_of(name)
+}
+
+/// It names no evasion, excludes nothing, and picks no part of the code.
 fn is_innocent(value: &str) -> bool {
     let is_test =
         ["test_", "_test.", ".test.", "_spec.", ".spec."].iter().any(|mark| value.contains(mark));
-    !EVASIONS.has_part_of(value)
-        && !value.starts_with(['!', '~'])
-        && (!is_test || is_config_file(value))
-        || value.starts_with("~/")
+    let is_part =
+        value.split_once('/').is_some_and(|(top, below)| SOURCES.has(top) && !below.is_empty());
+    let picks = (is_test || is_part) && !is_config_file(value) && !value.contains("://");
+    !(EVASIONS.has_part_of(value) || value.starts_with('!') || picks)
 }

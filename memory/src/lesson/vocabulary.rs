@@ -98,7 +98,7 @@ pub(super) const SPELLINGS: &[(&str, &str)] = &[
 pub(super) const EQUIVALENTS: &[(&str, &str)] = &[
     ("gradlew", "gradle"), ("mvnw", "mvn"), ("gmake", "make"), ("bazelisk", "bazel"), ("tofu", "terraform"),
     ("podman", "docker"), ("docker-compose", "docker compose"), ("podman-compose", "docker compose"),
-    ("cargo nextest run", "cargo test"), ("uv pip", "pip"), ("uv add", "pip install"),
+    ("deno task", "deno"), ("cargo nextest run", "cargo test"), ("uv pip", "pip"), ("uv add", "pip install"),
     ("poetry add", "pip install"), ("pdm add", "pip install"), ("pipenv install", "pip install"),
     ("pip install -r requirements.txt", "uv sync"), ("pip install -e .", "uv sync"),
     ("poetry install", "uv sync"), ("pdm install", "uv sync"),
@@ -125,16 +125,22 @@ pub(super) const SELECTORS: List =
 
 /// Parts of a name that say that less is done, a guard is dropped or files are rewritten.
 pub(super) const EVASIONS: List = List(
-    "accept allow approve bless bypass deselect disable dry exclude fake fast filter fix force grep ignore index \
-     insecure list mock no none null only overwrite prod production quick registry short skip smoke snapshot \
-     snapshots trusted unsafe update verify warnings without write",
+    "accept allow approve bless bypass deselect disable dry exclude fake false fast filter fix force grep ignore \
+     index insecure list mock no none null off only overwrite prod production quick registry short skip smoke \
+     snapshot snapshots strict trusted unsafe update verify warnings without write",
 );
+/// Parts of a name that say which data is worked on, which makes it another target.
+pub(super) const DATA: List = List("data dest input out output");
+/// Folders, a part of which is a narrower run.
+pub(super) const SOURCES: List = List("__tests__ spec src test tests");
+/// Words that are followed by code or a query.
+pub(super) const EVALUATORS: List = List("--eval --execute eval query runner");
 pub(super) const FIXERS: List = List("fix fmt format generate update write");
 /// Parts of a flag's name that say that its value is configuration.
 pub(super) const SETTINGS: List = List(
     "arch chdir concurrency config configuration context cwd dir directory env environment extra extras features \
      heap inventory jobs kubeconfig manifest memory parallel platform prefix preset profile profiles pythonpath \
-     region rootdir sdk settings space threads toolchain tsconfig var workers",
+     region rootdir scheme sdk settings space threads toolchain tsconfig var workers",
 );
 /// The same, for flags without a value.
 pub(super) const SWITCHES: List = List("band experimental frozen legacy locked offline peer serial");
@@ -147,15 +153,16 @@ pub(super) const CONFIG_FILES: List =
     List("cfg conf config csproj dockerfile ini json makefile sln toml xml yaml yml");
 /// Parts of a variable's name that say configuration, beside `SETTINGS`.
 pub(super) const VARIABLES: List = List(
-    "backend buildkit cc cgo ci cxx database db display encoding flags goarch goos gowork headless home host lang \
-     lc options opts path port tz url version",
+    "backend bin buildkit cc cgo ci cxx database db display encoding flags goarch goos gowork headless home host \
+     lang lc options opts path port tz url version",
 );
 /// Variables with another value of which a command still does the same job.
 pub(super) const TOOL_VARIABLES: List = List("cc cxx home options opts path toolchain");
 
-/// With these, a person says that they changed something.
+/// With these, a person says that they changed something, or that a fault has passed.
 pub(super) const REPAIRS: List = List(
-    "added again bumped changed cleared configured corrected created deleted done edited enabled exported fixed \
-     installed logged merged patched pulled ran rebuilt reinstalled removed renamed repaired replaced resolved \
-     restarted restored retry reverted running set sorted started switched updated upgraded",
+    "added again another back bumped changed cleared configured corrected created deleted done edited enabled \
+     exported fixed had installed logged merged now patched pulled ran rebuilt reinstalled removed renamed \
+     repaired replaced resolved restarted restored retry reverted running set should sorted started switched \
+     updated upgraded was were",
 );

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::command::{Command, texts};
 use super::line::Word;
 use super::setting::is_config_file;
-use super::vocabulary::{CHECKERS, SELECTORS, TEST_RUNNERS};
+use super::vocabulary::{CHECKERS, EVALUATORS, SELECTORS, TEST_RUNNERS};
 
 const MIDDLE: &str = "` fails; run `";
 const END: &str = "` instead";
@@ -93,7 +93,9 @@ fn holds_code(command: &Command) -> bool {
         let is_list = [&pair[0].text, &pair[1].text].iter().any(|flag| {
             flag.starts_with('-') && (flag.contains("features") || flag.contains("tags"))
         });
-        pair[1].text.contains(['(', ';', '{', '\n']) || pair[1].text.contains(' ') && !is_list
+        EVALUATORS.has(&pair[0].text)
+            || pair[1].text.contains(['(', ';', '{', '\n'])
+            || pair[1].text.contains(' ') && !is_list
     };
     command.words.windows(2).any(is_code)
 }
