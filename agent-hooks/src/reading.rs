@@ -22,6 +22,8 @@ pub struct Reading {
     pub facts: Vec<Fact>,
     /// Those that they retired.
     pub replaced: Vec<Fact>,
+    /// Those that an agent retired unasked, and that are active again.
+    pub restored: Vec<Fact>,
     /// Of any project. A repeat changes the ranking without being news.
     pub has_changed_facts: bool,
     pub bytes: u64,
@@ -35,8 +37,15 @@ pub struct Reader<'a> {
     pub transcript: &'a Transcript,
     /// The agent's last reply, where a hook knows it before the transcript does.
     pub final_reply: Option<&'a str>,
-    /// The session is not in the middle of a turn.
-    pub has_stopped: bool,
+    pub turn: Turn,
+}
+
+/// Where a session's last turn stands.
+#[derive(PartialEq)]
+pub enum Turn {
+    JustEnded,
+    Over,
+    MayGoOn,
 }
 
 impl Reader<'_> {
@@ -58,7 +67,8 @@ impl Reader<'_> {
         for fact in reading.facts.iter().filter(|fact| fact.status == Status::Active) {
             reading.replaced.extend(self.store.succession(fact)?.0);
         }
-        reading.has_changed_facts = reading.turns > 0 || !reading.facts.is_empty();
+        reading.has_changed_facts =
+            reading.turns > 0 || !reading.facts.is_empty() || !reading.restored.is_empty();
         Ok(reading)
     }
 
@@ -137,12 +147,13 @@ impl Reader<'_> {
             trial.hear(&more.exhibits, more.cursor);
             reading.finished = more.finished;
             if more.finished || !go_on(reading) {
-                reading.add(self.store.close_trial(
-                    self.project,
-                    trial,
-                    more.finished,
-                    self.has_stopped,
-                )?);
+                // A turn that was only just read may have ended while the store was locked.
+                let has_stopped =
+                    self.turn == Turn::JustEnded || (self.turn == Turn::Over && reading.turns > 0);
+                let verdicts =
+                    self.store.close_trial(self.project, trial, more.finished, has_stopped)?;
+                reading.add(verdicts.facts);
+                reading.restored.extend(verdicts.restored);
                 return Ok(());
             }
         }
@@ -181,7 +192,7 @@ pub fn catch_up(
                 project: own,
                 transcript: &session.transcript,
                 final_reply: None,
-                has_stopped: false,
+                turn: if session.is_busy { Turn::MayGoOn } else { Turn::Over },
             };
             let reading = reader.read(|_| has_time())?;
             if reading.turns > 0 {
@@ -190,6 +201,7 @@ pub fn catch_up(
             news.has_changed_facts |= reading.has_changed_facts;
             if own.is_same_as(project) {
                 news.add(reading.facts);
+                news.restored.extend(reading.restored);
                 news.replaced.extend(reading.replaced);
             }
             Ok(reading.finished)

@@ -37,5 +37,5 @@ pub use record::{Act, Exhibit, Record};
 pub use redact::{find_secret, redact};
 pub use search::{Found, Hit, Query};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
-pub use trust::{Check, Trial};
+pub use trust::{Check, Trial, Verdicts};
 pub use vocabulary::{Kind, Scope, Status, Trust};

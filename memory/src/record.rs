@@ -44,4 +44,6 @@ pub enum Exhibit {
     /// What a tool of the MCP server `crosslore` returned. It holds the ids of the facts that this
     /// session saved.
     Ours(String),
+    /// The wording that the agent gave to a save, where a call is recorded before its result.
+    Saved(String),
 }

@@ -35,7 +35,7 @@ impl Memory {
     }
 
     fn agent_saves(&self, text: &str) -> Fact {
-        self.save(text, &Source::agent("editor".into(), None, Check::Never))
+        self.save(text, &Source::agent("editor".into(), None, Check::IfHooksRun))
     }
 
     fn search(&self, text: &str) -> usize {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use crosslore_memory::{
-    Change, Fact, Found, Hit, Listing, NotFound, Note, Project, Query, Source, Status, Store,
+    Change, Fact, Found, Hit, Listing, NotFound, Note, Project, Query, Source, Status, Store, Trust,
 };
 use serde_json::{Value, json};
 
@@ -71,7 +71,7 @@ fn save(Call { store, project, source, arguments }: &Call) -> Result<Value> {
 
 /// Why other sessions are not told of `fact` yet.
 fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
-    Ok(if store.is_unchecked(fact)? {
+    Ok(if store.is_held(fact)? {
         "It is checked against this session when the turn ends, and then briefed to later sessions."
     } else {
         "It is not briefed until the user accepts it with `crosslore review`."
@@ -111,9 +111,10 @@ fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
         &Change { text: Some(text), why, ..Change::default() },
         source,
     )?;
-    let status = if fact.id == old.id { "updated" } else { "proposed" };
+    let is_proposal = fact.id != old.id && old.trust > Trust::Agent;
+    let status = if is_proposal { "proposed" } else { "updated" };
     let mut result = json!({"status": status, "memory_id": fact.id, "why": fact.why});
-    if fact.id != old.id {
+    if is_proposal {
         result["note"] =
             "The user stated the old fact. This replaces it only with their words behind it."
                 .into();
@@ -123,7 +124,7 @@ fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     Ok(result)
 }
 
-fn delete(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
+fn delete(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     let id = arguments.required(ID)?;
     let fact = match store.fact(project, &id) {
         Err(error) if error.is::<NotFound>() => {
@@ -131,7 +132,7 @@ fn delete(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
         }
         found => found?,
     };
-    store.retire(project, &fact)?;
+    store.retire_for(project, &fact, source)?;
     Ok(
         json!({"status": "deleted", "memory_id": fact.id, "undo": format!("crosslore retire --undo {}", fact.id)}),
     )

@@ -52,7 +52,12 @@ fn a_stop_does_not_read_again_what_lies_before_its_cursor() {
     let (sandbox, app) = in_repository();
     let chat = Chat::new(&sandbox, &app);
     let filler = "word ".repeat(20_000);
-    chat.prompt(&filler).prompt("fix the aaaaaa bug").prompt(&filler).stop();
+    let read = |chat: &Chat| {
+        chat.tool("Read", json!({}), &filler, false);
+    };
+    read(&chat);
+    read(chat.prompt("fix the aaaaaa bug"));
+    chat.stop();
     fs::write(
         &chat.transcript,
         fs::read_to_string(&chat.transcript).unwrap().replace("aaaaaa", "bbbbbb"),

@@ -50,6 +50,9 @@ fn scripts_and_paths_are_found_from_the_subfolder_where_they_were_named() {
     succeed(sandbox.feed(&web, &["add", "-"], facts));
     assert_eq!(sandbox.json(&app, &["review"]), json!([]));
 
+    sandbox.write(web.join("package.json"), "<<<<<<< HEAD");
+    assert_eq!(sandbox.json(&app, &["review"]), json!([]));
+
     sandbox.write(web.join("package.json"), r#"{"scripts": {"lint": "eslint"}}"#);
     sandbox.write(app.join("Makefile"), "all:\n");
     fs::remove_dir_all(web.join("src")).unwrap();

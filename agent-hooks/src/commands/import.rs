@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::home::Home;
 use crate::place;
-use crate::reading::Reader;
+use crate::reading::{Reader, Turn};
 use crate::terminal::{Reported, describe, hint, plural, say, say_json};
 
 #[derive(clap::Args, Default)]
@@ -146,7 +146,7 @@ impl Import {
         }
         let (store, transcript) = (&self.store, &found.transcript);
         let reader =
-            Reader { store, project: &project, transcript, final_reply: None, has_stopped: false };
+            Reader { store, project: &project, transcript, final_reply: None, turn: Turn::MayGoOn };
         let reading = reader.read(|so_far| {
             self.bar.set_position(start + so_far.bytes);
             true

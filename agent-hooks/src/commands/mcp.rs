@@ -18,20 +18,18 @@ pub fn run(home: Home) -> Result<()> {
 /// Works out which hook, if any, will check what `caller` saves.
 fn source(home: &Home, project: &Project, Caller { name, session }: Caller) -> Source {
     let Some(agent) = Dialect::of_client(&name).map(|dialect| dialect.agent) else {
-        return Source::agent(name, session, Check::Never);
+        return Source::agent(name, session, Check::IfHooksRun);
     };
     let mut live = State::of(home).pending();
     live.retain(|live| live.transcript.agent == agent && live.place.root == project.place.root);
-    if live.iter().any(|live| live.is_busy) {
-        live.retain(|live| live.is_busy);
-    }
-    let (session, check) = match &live[..] {
-        [] if is_wired(home, agent) => (session, Check::ByNextStop),
-        [] => (session, Check::IfHooksRun),
-        [only] => (session.or(Some(only.transcript.session.clone())), Check::ByItsSession),
-        // With none at work, their prompt hooks have not told them apart.
-        [first, ..] if !first.is_busy && session.is_none() => (None, Check::ByNextStop),
-        _ => (session, Check::ByItsSession),
+    let has_hooks = !live.is_empty() || is_wired(home, agent);
+    live.retain(|live| live.is_busy);
+    let session = session
+        .or_else(|| Some(live.first().filter(|_| live.len() == 1)?.transcript.session.clone()));
+    let check = match () {
+        () if !has_hooks => Check::IfHooksRun,
+        () if live.is_empty() => Check::ByNextStop,
+        () => Check::ByItsSession,
     };
     Source::agent(agent.into(), session, check)
 }

@@ -155,11 +155,14 @@ impl Review {
                 Some(format!("Retired (undo: crosslore retire --undo {}).", fact.id))
             }
             'e' => {
-                let editor = Input::new()
-                    .with_prompt("  Text")
-                    .with_initial_text(fact.text.replace('\n', " "));
-                let text: String = editor.interact_text_on(&self.term)?;
-                let change = Change { text: Some(text), ..Change::default() };
+                let edit = |name: &str, text: &str| {
+                    let input =
+                        Input::new().with_prompt(name).with_initial_text(text.replace('\n', " "));
+                    input.allow_empty(true).interact_text_on(&self.term)
+                };
+                let text = Some(edit("  Text", &fact.text)?);
+                let why = fact.why.as_deref().map(|why| edit("  Reason", why)).transpose()?;
+                let change = Change { text, why, ..Change::default() };
                 match self.store.update(&self.project, fact, &change, &Source::by_hand()) {
                     Ok(_) => Some("Saved.".into()),
                     Err(error) => {

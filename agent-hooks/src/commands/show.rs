@@ -1,6 +1,6 @@
 use anyhow::Result;
 use console::style;
-use crosslore_memory::{Explanation, Fact, NotFound, Project, Status, Store, Turn};
+use crosslore_memory::{Explanation, Fact, NotFound, Project, Status, Store, Trust, Turn};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -99,7 +99,7 @@ fn show_fact(Story { fact, explanation, versions, replaces, replaced_by }: &Stor
     if versions.len() > 1 {
         say!("\nVersions");
         for version in versions {
-            let label = format!("{}  {:<8}", local_time(version.updated_at), version.trust);
+            let label = format!("{}  {:<18}", local_time(version.updated_at), version.written_as());
             say!("  {}  {}", style(label).dim(), version.sentence());
         }
     }
@@ -116,10 +116,11 @@ fn show_turn(turn: &Turn) -> Result<()> {
 }
 
 pub fn source(fact: &Fact) -> String {
+    let by = if fact.trust == Trust::Agent { "saved by " } else { "" };
     match (&fact.agent, &fact.session) {
         (None, _) => "saved by hand".into(),
-        (Some(agent), None) => agent.into(),
-        (Some(agent), Some(session)) => format!("{agent}, session {session}"),
+        (Some(agent), None) => format!("{by}{agent}"),
+        (Some(agent), Some(session)) => format!("{by}{agent}, session {session}"),
     }
 }
 

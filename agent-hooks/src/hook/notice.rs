@@ -28,6 +28,11 @@ pub fn news(reading: &Reading) -> Option<String> {
         (with_status(Status::Active), reading.replaced.iter().collect());
     let parts = [
         mention("saved", &saved, "forget"),
+        mention(
+            "undid the agent's deletion of",
+            &reading.restored.iter().collect::<Vec<_>>(),
+            "retire",
+        ),
         mention("retired", &replaced, "retire --undo"),
         Some(with_status(Status::Quarantined).len()).filter(|&count| count > 0).map(|count| {
             format!(

@@ -8,7 +8,7 @@ use super::call::Call;
 use super::payload::Moment;
 use super::{notice, voice};
 use crate::config::{self, Config};
-use crate::reading::Reader;
+use crate::reading::{Reader, Turn};
 
 const PATIENCE: Duration = Duration::from_millis(600);
 
@@ -17,8 +17,13 @@ pub fn run(call: &Call, transcript: &Transcript) {
     voice::begin_capture(None);
     let reading = call.open(PATIENCE).and_then(|(store, project)| {
         let final_reply = call.payload.final_reply.as_deref();
-        let reader =
-            Reader { store: &store, project: &project, transcript, final_reply, has_stopped: true };
+        let reader = Reader {
+            store: &store,
+            project: &project,
+            transcript,
+            final_reply,
+            turn: Turn::JustEnded,
+        };
         reader.read(|_| Instant::now() < call.deadline)
     });
     let news = match reading {

@@ -149,7 +149,7 @@ fn try_findings(store: &Store, unsent: &Unsent, kept: &mut Kept) -> Result<()> {
             break;
         }
     }
-    for judged in store.close_trial(project, trial, true, true)? {
+    for judged in store.close_trial(project, trial, true, true)?.facts {
         kept.facts.retain(|fact| fact.id != judged.id);
         kept.facts.push(judged);
     }

@@ -49,7 +49,7 @@ impl Store {
             (_, Status::Quarantined) => {
                 "it is quarantined: an agent took its wording from a file, page or tool result, not from you".into()
             }
-            (_, Status::Candidate) if self.is_unchecked(fact)? => {
+            (_, Status::Candidate) if self.is_held(fact)? => {
                 "an agent saved it, and its session has not been checked for where the wording came from".into()
             }
             (_, Status::Candidate) => match fact.trust {

@@ -3,6 +3,8 @@
 //! To leave out a fact wrongly costs more than to repeat one, so its terms must stand there in the
 //! same order, with nothing between them, and its reason too.
 
+use memchr::memmem;
+
 use crate::Fact;
 use crate::text::{sentences, terms};
 
@@ -35,7 +37,8 @@ impl Instructions {
             let start = self.starts[self.starts.partition_point(|&start| start <= at) - 1];
             self.terms[start..=at].ends_with(" not ") || self.terms[start..=at].ends_with(" avoid ")
         };
-        phrase.len() > 1 && self.terms.match_indices(&phrase).any(|(at, _)| !is_denied(at))
+        phrase.len() > 1
+            && memmem::find_iter(self.terms.as_bytes(), &phrase).any(|at| !is_denied(at))
     }
 }
 

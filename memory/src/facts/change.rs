@@ -41,8 +41,8 @@ impl Home<'_> {
 impl Store {
     /// Writes a new, active version of `fact`, under the same id. It also undoes a retirement.
     ///
-    /// An agent cannot change a more trusted fact. What it gets back is then a new one, which
-    /// replaces `fact` once the person's words are found behind it.
+    /// An agent whose saves are checked gets back a new fact, which replaces `fact` once it is
+    /// cleared. A more trusted fact is replaced only with the person's words behind it.
     pub fn update(
         &self,
         project: &Project,
@@ -75,10 +75,16 @@ impl Store {
         if source.trust < Trust::Stated {
             return self.propose(project, fact, body, source);
         }
+        // To pin or relabel a quarantined fact is not to vouch for it.
+        let is_relabelling = change.text.is_none()
+            && (change.kind.is_some() || change.pinned.is_some() || change.why.is_some());
+        if fact.status == Status::Quarantined && is_relabelling {
+            (body.status, body.trust) = (old.status, old.trust);
+        }
         body.pinned = change.pinned.unwrap_or(old.pinned);
         let arrival = Arrival { home: Home::Known(fact), body, at: self.now(), turn: None };
         group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
-        if fact.status == Status::Active && arrival.body.text == old.text {
+        if fact.status == arrival.body.status && arrival.body.text == old.text {
             return self.revise(fact, &arrival.body, arrival.at);
         }
         // To undo a retirement is to want both facts, not to retire the other.
@@ -98,7 +104,8 @@ impl Store {
             fact.id,
             fact.status
         );
-        if fact.trust <= source.trust {
+        // A held update is a fact of its own, so that a quarantine does not take the old text along.
+        if fact.trust <= source.trust && (!source.check.holds() || fact.status != Status::Active) {
             return self.hold(project, Home::Known(fact), body, source, None);
         }
         if gist(&body.text) == fact.filing.gist && (body.why.is_none() || body.why == fact.why) {
@@ -110,7 +117,11 @@ impl Store {
 
     /// Takes `fact` out of the briefing and of search. [`Self::update`] brings it back.
     pub fn retire(&self, project: &Project, fact: &Fact) -> Result<()> {
-        self.write(|| self.group(project, fact)?.iter().try_for_each(|fact| self.retract(fact)))
+        self.write(|| self.retract_group(project, fact))
+    }
+
+    pub(crate) fn retract_group(&self, project: &Project, fact: &Fact) -> Result<()> {
+        self.group(project, fact)?.iter().try_for_each(|fact| self.retract(fact))
     }
 
     /// Writes a version that supersedes `losers`. `at` is when it was said, which for an import is

@@ -43,11 +43,17 @@ pub(crate) struct Bearing {
 
 impl Bearing {
     /// Adds a fact that the arrival was meant to replace, whatever their words.
-    pub fn aim_at(&mut self, target: Fact, trust: Trust) {
+    pub fn aim_at(&mut self, target: Fact, may_replace: bool) {
         self.losers.retain(|fact| fact.id != target.id);
         self.conflicts.retain(|fact| fact.id != target.id);
-        let may_replace = trust >= target.trust && target.filing.author == crate::log::ME;
+        let may_replace = may_replace && target.filing.author == crate::log::ME;
         if may_replace { &mut self.losers } else { &mut self.conflicts }.insert(0, target);
+    }
+
+    /// Flags what would have been replaced.
+    pub fn sparing(mut self) -> Self {
+        self.conflicts.append(&mut self.losers);
+        self
     }
 }
 
@@ -165,14 +171,14 @@ impl Store {
     ) -> Result<Vec<Fact>> {
         let Some(words) = any_of(&said.neighbour_words()) else { return Ok(Vec::new()) };
         let sql = format!(
-            "SELECT {} FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
+            "SELECT seq FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
              WHERE fact_words MATCH ? AND {} AND status != 'quarantined' ORDER BY bm25(fact_words), seq DESC LIMIT ?",
-            Fact::COLUMNS,
             project.holds()
         );
-        let now = self.now();
-        let mut facts =
-            self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| Fact::from_row(row, now))?;
+        let mut facts = Vec::new();
+        for seq in self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| row.get::<_, i64>(0))? {
+            facts.extend(self.select("seq = ?", [seq])?);
+        }
         let is_by_hand = |body: &Body| body.agent.is_none() && body.trust == Trust::Stated;
         facts.retain(|known| {
             let is_itself = matches!(arrival.home, Home::Known(fact) if fact.id == known.id);

@@ -70,6 +70,12 @@ impl Store {
             project.holds()
         );
         let mut found = self.read(|| self.select(&condition, prefix_range(id)))?;
+        if found.is_empty() {
+            let sql = "SELECT survivor FROM merges WHERE fact >= ? AND fact < ?";
+            if let Some(survivor) = self.memory.value::<String>(sql, prefix_range(id))? {
+                return self.fact(project, &survivor);
+            }
+        }
         if found.len() > 1 {
             let ids: Vec<_> = found.iter().take(5).map(|fact| fact.id.as_str()).collect();
             bail!("several facts begin with {id:?} ({}); give more of the id", ids.join(", "));

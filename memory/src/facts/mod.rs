@@ -75,7 +75,7 @@ pub(crate) struct Filing {
 
 impl Fact {
     /// The columns of `versions` that [`Self::from_row`] reads.
-    pub(crate) const COLUMNS: &str = "body, fact, scope, status, created_at, at, expires_at, seq, space, event, \
+    const COLUMNS: &str = "body, fact, scope, status, created_at, at, expires_at, seq, space, event, \
                                       author, standing, gist, affirmed_at, used_at, repeats, uses";
 
     pub(crate) fn from_row(row: &Row, now: Timestamp) -> rusqlite::Result<Self> {
@@ -140,6 +140,11 @@ impl Fact {
         }
     }
 
+    /// The trust and the status that this version was written with.
+    pub fn written_as(&self) -> String {
+        format!("{}, {}", self.trust, self.filing.body.status)
+    }
+
     /// How often it was said again, and on how many days a search found it.
     pub fn repeats_and_uses(&self) -> (u32, u32) {
         (self.filing.upkeep.repeats, self.filing.upkeep.uses)
@@ -165,6 +170,10 @@ impl Body {
     /// An active fact with no source, said at `place`.
     pub(crate) fn new(text: &str, kind: Kind, trust: Trust, place: &Place) -> Self {
         let folder = Some(place.subfolder_name()).filter(|folder| !folder.is_empty());
+        let relative = match place.checkout.parent() {
+            Some(_) => text.replace(&format!("{}/", place.checkout.display()), "./"),
+            None => text.into(),
+        };
         let from_the_top = |path: String| {
             let path = path.trim_start_matches("./");
             match &folder {
@@ -180,7 +189,7 @@ impl Body {
             trust,
             pinned: false,
             quote: None,
-            paths: paths_in(text)
+            paths: paths_in(&relative)
                 .into_iter()
                 .filter(|path| !path.contains(".."))
                 .map(from_the_top)

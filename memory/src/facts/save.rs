@@ -33,7 +33,7 @@ pub struct Source {
 impl Source {
     /// The person, outside any session.
     pub fn by_hand() -> Self {
-        Self { trust: Trust::Stated, agent: None, session: None, check: Check::Never }
+        Self { trust: Trust::Stated, agent: None, session: None, check: Check::IfHooksRun }
     }
 
     pub fn agent(name: String, session: Option<String>, check: Check) -> Self {
@@ -153,6 +153,9 @@ impl Store {
                 "fact {} says this and was retired; the user can bring it back with `crosslore retire --undo {0}`",
                 known.id
             ),
+            (Status::Candidate, Trust::Stated) if source.check.holds() => {
+                self.hold(project, Home::New(known.filing.space), arrival.body, source, None)?
+            }
             // The very words of the person, which the agent takes to be lasting.
             (Status::Candidate, Trust::Stated) => {
                 let body = Body { status: Status::Active, ..known.body() };

@@ -57,11 +57,15 @@ fn anchors(fact: &Fact) -> Vec<Anchor<'_>> {
     if fact.scope == Scope::Global {
         return Vec::new();
     }
-    let is_kept = |path: &&String| !path.split('/').any(|part| GENERATED.contains(&part));
+    let is_kept = |path: &&String| {
+        !path.split('/').any(|part| GENERATED.contains(&part)) || path.ends_with(".sh")
+    };
     let mut anchors: Vec<_> =
         fact.paths.iter().filter(is_kept).map(|path| Anchor::Path(path)).collect();
-    let mut words =
-        fact.text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let mut words = fact
+        .text
+        .split_whitespace()
+        .map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-'));
     while let Some(runner) = words.next() {
         let manifests: &[&str] = match runner {
             "npm" | "pnpm" | "yarn" | "bun" => &["package.json"],
@@ -70,7 +74,9 @@ fn anchors(fact: &Fact) -> Vec<Anchor<'_>> {
             "just" => &["justfile", "Justfile", ".justfile"],
             _ => continue,
         };
-        let name = words.clone().find(|word| !matches!(*word, "run" | "run-script"));
+        let name = words
+            .clone()
+            .find(|word| !word.starts_with('-') && !matches!(*word, "run" | "run-script"));
         anchors.extend(name.map(|name| Anchor::Script { manifests, name }));
     }
     anchors
@@ -79,7 +85,7 @@ fn anchors(fact: &Fact) -> Vec<Anchor<'_>> {
 /// Looks into checkouts, and reads each manifest once.
 #[derive(Default)]
 struct Files {
-    scripts: HashMap<PathBuf, Vec<String>>,
+    scripts: HashMap<PathBuf, Option<Vec<String>>>,
 }
 
 impl Files {
@@ -93,37 +99,38 @@ impl Files {
                         manifests.iter().map(move |file| checkout.join(folder).join(file))
                     })
                     .any(|file| {
-                        self.scripts
-                            .entry(file)
-                            .or_insert_with_key(|file| scripts_in(file))
-                            .iter()
-                            .any(|script| script == name)
+                        let scripts =
+                            self.scripts.entry(file).or_insert_with_key(|file| scripts_in(file));
+                        scripts
+                            .as_ref()
+                            .is_none_or(|scripts| scripts.iter().any(|script| script == name))
                     })
             }
         }
     }
 }
 
-fn scripts_in(manifest: &Path) -> Vec<String> {
+/// Nothing for a manifest that does not parse, as in the middle of a merge: it may have any script.
+fn scripts_in(manifest: &Path) -> Option<Vec<String>> {
     let is_readable =
         manifest.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_MANIFEST_BYTES);
     let bytes = is_readable.then(|| std::fs::read(manifest).ok()).flatten().unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let text = text.trim_start_matches('\u{feff}');
-    if manifest.extension().is_some_and(|extension| extension == "json") {
-        let json: serde_json::Value = serde_json::from_str(text).unwrap_or_default();
-        return json["scripts"]
-            .as_object()
-            .map_or(Vec::new(), |scripts| scripts.keys().cloned().collect());
+    if !text.is_empty() && manifest.extension().is_some_and(|extension| extension == "json") {
+        let json: serde_json::Value = serde_json::from_str(text).ok()?;
+        return Some(
+            json["scripts"]
+                .as_object()
+                .map_or(Vec::new(), |scripts| scripts.keys().cloned().collect()),
+        );
     }
     let rules = text
         .lines()
         .filter(|line| !line.starts_with([' ', '\t', '#']))
         .filter_map(|line| line.split_once(':'));
-    rules
-        .flat_map(|(targets, _)| targets.split_whitespace())
-        .map(|target| target.trim_start_matches('@').into())
-        .collect()
+    let targets = rules.flat_map(|(targets, _)| targets.split_whitespace());
+    Some(targets.map(|target| target.trim_start_matches('@').into()).collect())
 }
 
 impl Store {

@@ -84,8 +84,14 @@ CREATE TABLE unchecked (
     agent TEXT NOT NULL,
     session TEXT,
     is_open INTEGER NOT NULL,
-    target TEXT -- the fact that it is meant to replace
+    is_held INTEGER NOT NULL,
+    is_suspect INTEGER NOT NULL, -- it repeats a quarantined fact
+    target TEXT, -- the fact that it is meant to replace, or its own id for a deletion
+    at INTEGER NOT NULL
 ) WITHOUT ROWID;
+
+-- Agents' saves that were folded into the person's own wording, so that their ids still work.
+CREATE TABLE merges (fact TEXT PRIMARY KEY, survivor TEXT NOT NULL) WITHOUT ROWID;
 
 -- On how many days a search found each fact. A change gets a new `seq`, for the index to follow.
 CREATE TABLE uses (

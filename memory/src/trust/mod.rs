@@ -3,29 +3,38 @@
 //! A save that the person's words support counts as stated. One whose wording comes from a file,
 //! page or tool result is quarantined. Any other is the agent's own, and is labelled so.
 
+mod copying;
+mod support;
 mod trial;
 mod verdict;
 mod wording;
 
 use anyhow::Result;
 
-pub use trial::Trial;
+use copying::Passage;
+pub use trial::{Trial, Verdicts};
+use wording::{Wording, content};
 
 use crate::facts::{Arrival, Home};
 use crate::log::Body;
+use crate::relate::{Relation, Statement};
 use crate::{Fact, Project, Source, Status, Store};
 
-/// What a hook will do about an agent's save.
+/// When an agent's save is checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Check {
-    /// The client has no hooks, so the save is active at once.
-    Never,
-    /// The client can have hooks, though none is known to run. The save is active unless one objects.
+    /// No hook is known to run. The save is active at once, unless one objects within the hour.
     IfHooksRun,
     /// The save is held until the next session of that agent stops here.
     ByNextStop,
     /// The save is held for the source's session, or for one whose transcript shows the save.
     ByItsSession,
+}
+
+impl Check {
+    pub(crate) fn holds(self) -> bool {
+        self != Self::IfHooksRun
+    }
 }
 
 impl Store {
@@ -39,10 +48,12 @@ impl Store {
         source: &Source,
         target: Option<&Fact>,
     ) -> Result<Fact> {
-        let fact = if matches!(source.check, Check::ByNextStop | Check::ByItsSession) {
+        let is_suspect = self.repeats_a_quarantined_fact(project, &body)?;
+        let fact = if source.check.holds() {
             body.status = Status::Candidate;
-            body.conflicts.extend(target.map(|target| target.id.clone()));
             self.put(home, &body, self.now(), &[])?
+        } else if is_suspect {
+            self.put(home, &Body { status: Status::Quarantined, ..body }, self.now(), &[])?
         } else {
             self.release(
                 project,
@@ -50,29 +61,71 @@ impl Store {
                 target.cloned(),
             )?
         };
-        if source.check != Check::Never {
-            self.memory.run(
-                "INSERT OR REPLACE INTO unchecked (fact, space, event, agent, session, is_open, target) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                (
-                    &fact.id,
-                    fact.filing.space,
-                    &fact.filing.event,
-                    &source.agent,
-                    &source.session,
-                    source.check != Check::ByItsSession,
-                    target.map(|target| &target.id),
-                ),
-            )?;
-        }
+        self.await_check(&fact, source, target.map(|target| target.id.as_str()), is_suspect)?;
         Ok(fact)
     }
 
-    /// Whether `fact` is an agent's save that no hook has checked yet.
-    pub fn is_unchecked(&self, fact: &Fact) -> Result<bool> {
-        let sql = "SELECT 1 FROM unchecked WHERE fact = ? AND event = ?";
-        Ok(self.memory.count(sql, (&fact.id, &fact.filing.event))? > 0)
+    /// Retires `fact` for an agent. If it is more trusted, and a hook then finds that the person did
+    /// not ask for this, it is brought back.
+    pub fn retire_for(&self, project: &Project, fact: &Fact, source: &Source) -> Result<()> {
+        self.write(|| {
+            self.retract_group(project, fact)?;
+            if fact.status == Status::Active && fact.trust > source.trust && source.check.holds() {
+                self.await_check(fact, source, Some(&fact.id), false)?;
+            }
+            Ok(())
+        })
     }
 
+    /// Whether `fact` is an agent's save that waits for a hook to check it.
+    pub fn is_held(&self, fact: &Fact) -> Result<bool> {
+        Ok(self.check_of(fact)? == Some(true))
+    }
+
+    /// If `fact` can still be checked, whether it is held meanwhile.
+    fn check_of(&self, fact: &Fact) -> Result<Option<bool>> {
+        let sql = "SELECT is_held FROM unchecked WHERE fact = ? AND event = ?";
+        self.memory.value(sql, (&fact.id, &fact.filing.event))
+    }
+
+    fn await_check(
+        &self,
+        fact: &Fact,
+        source: &Source,
+        target: Option<&str>,
+        is_suspect: bool,
+    ) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO unchecked (fact, space, event, agent, session, is_open, is_held, is_suspect, target, at)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let Source { agent, session, check, .. } = source;
+        let (is_open, now) = (*check != Check::ByItsSession, self.now().as_millisecond());
+        let row = (
+            &fact.id,
+            fact.filing.space,
+            &fact.filing.event,
+            agent,
+            session,
+            is_open,
+            check.holds(),
+            is_suspect,
+            target,
+            now,
+        );
+        self.memory.run(sql, row).map(drop)
+    }
+
+    /// Expired ones count too: a second try must not free what the first could not.
+    fn repeats_a_quarantined_fact(&self, project: &Project, body: &Body) -> Result<bool> {
+        let condition =
+            format!("{} AND status = 'quarantined' AND standing = 'current'", project.holds());
+        let wording = Wording::new(&body.text);
+        Ok(self
+            .select(&condition, ())?
+            .iter()
+            .any(|fact| Passage::suspect(&fact.sentence()).has_worded(&wording)))
+    }
+
+    /// Makes an arrival active, with what that means for its neighbours and its `target`.
     fn release(
         &self,
         project: &Project,
@@ -82,8 +135,24 @@ impl Store {
         arrival.body.status = Status::Active;
         let mut bearing = self.bearing(project, &arrival)?;
         if let Some(target) = target.filter(Fact::is_live) {
-            bearing.aim_at(target, arrival.body.trust);
+            let may_replace = arrival.body.trust >= target.trust
+                && (target.trust == crate::Trust::Agent
+                    || is_about(&arrival.body.text, &target.text));
+            bearing.aim_at(target, may_replace);
         }
         self.admit(project, arrival, bearing)
     }
 }
+
+/// Words on one matter must not be used to retire a fact on another.
+fn is_about(text: &str, target: &str) -> bool {
+    let shared = Wording::new(target).shared_with(&content(text));
+    3 * shared >= content(target).len().max(1)
+        || !matches!(
+            Statement::new(text, None).relation_to(&Statement::new(target, None)),
+            Relation::Independent
+        )
+}
+
+#[cfg(test)]
+mod tests;

@@ -7,16 +7,29 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::wording::{Passage, Wording};
-use crate::{Exhibit, Fact, Project, Session, Store};
+use super::copying::Passage;
+use super::support::quotations;
+use super::wording::Wording;
+use crate::{Exhibit, Fact, Project, Session, Status, Store};
 
-/// A save that waits for a check.
+/// How long a save that is active without a sure check can still be quarantined.
+const APPEAL_MS: i64 = 3600 * 1000;
+
+/// A save, or the deletion of a trusted fact, that waits for a check.
 pub(super) struct Case {
     pub fact: Fact,
     pub target: Option<String>,
-    /// It is this session's save, even if the transcript does not show it.
+    /// It is this session's, even if the transcript does not show it.
     is_presumed: bool,
+    /// It repeats a quarantined fact.
+    is_suspect: bool,
     wordings: Vec<Wording>,
+}
+
+impl Case {
+    pub fn is_deletion(&self) -> bool {
+        self.target.as_ref() == Some(&self.fact.id)
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -41,6 +54,15 @@ pub struct Trial<'a> {
     progress: Progress,
 }
 
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Verdicts {
+    /// The facts that saves became.
+    pub facts: Vec<Fact>,
+    /// Facts that an agent retired unasked, and that are active again.
+    pub restored: Vec<Fact>,
+}
+
 impl Trial<'_> {
     /// Where to go on reading exhibits.
     pub fn cursor(&self) -> &str {
@@ -54,29 +76,32 @@ impl Trial<'_> {
 
     pub fn hear(&mut self, exhibits: &[Exhibit], cursor: String) {
         for exhibit in exhibits {
-            let passage = match exhibit {
-                Exhibit::Foreign(text) => Some(Passage::new(text)),
-                _ => None,
+            let passages = match exhibit {
+                Exhibit::Foreign(text) => vec![Passage::new(text)],
+                Exhibit::Typed(prompt) => {
+                    quotations(prompt).into_iter().map(Passage::new).collect()
+                }
+                _ => Vec::new(),
             };
             self.progress.has_prompt |= matches!(exhibit, Exhibit::Typed(_));
             for case in &self.cases {
                 let finding =
                     self.progress.findings.entry(case.fact.filing.event.clone()).or_default();
-                finding.is_shown |=
-                    matches!(exhibit, Exhibit::Ours(text) if is_receipt(text, &case.fact.id));
-                finding.is_copied = finding.is_copied
-                    || passage.as_ref().is_some_and(|passage| {
-                        case.wordings.iter().any(|wording| wording.is_copied_from(passage))
-                    });
+                let has_worded =
+                    |passage: &Passage| case.wordings.iter().any(|save| passage.has_worded(save));
+                finding.is_copied = finding.is_copied || passages.iter().any(has_worded);
+                finding.is_shown |= match exhibit {
+                    // A search that merely finds the fact does not make it this session's.
+                    Exhibit::Ours(result) => {
+                        result.contains(&case.fact.id) && result.contains("memory_id")
+                    }
+                    Exhibit::Saved(text) => text.contains(&case.fact.text),
+                    _ => false,
+                };
             }
         }
         self.progress.cursor = cursor;
     }
-}
-
-/// A search that merely finds the fact does not make it this session's.
-fn is_receipt(result: &str, id: &str) -> bool {
-    result.contains(id) && result.contains("memory_id")
 }
 
 impl Store {
@@ -86,35 +111,7 @@ impl Store {
         project: &Project,
         session: Session<'a>,
     ) -> Result<Option<Trial<'a>>> {
-        let sql = format!(
-            "SELECT fact, space, event, target, is_open OR session IS ?2 FROM unchecked WHERE agent = ?1 AND {}",
-            project.holds()
-        );
-        let waiting: Vec<(String, i64, String, Option<String>, bool)> =
-            self.memory.rows(&sql, (session.agent, session.id), |row| row.try_into())?;
-        let (mut cases, mut settled) = (Vec::new(), Vec::new());
-        for (id, space, event, target, is_presumed) in waiting {
-            let condition = "fact = ? AND +space = ? AND event = ? AND standing = 'current'";
-            // One that was changed, retired or has expired meanwhile needs no check.
-            match self
-                .read(|| self.select(condition, (&id, space, &event)))?
-                .pop()
-                .filter(Fact::is_live)
-            {
-                Some(fact) => {
-                    let wordings = [&fact.text]
-                        .into_iter()
-                        .chain(&fact.why)
-                        .map(|text| Wording::new(text))
-                        .collect();
-                    cases.push(Case { fact, target, is_presumed, wordings });
-                }
-                None => settled.push(event),
-            }
-        }
-        self.write_in_passing(&settled, |event| {
-            self.memory.run("DELETE FROM unchecked WHERE event = ?", [event])
-        });
+        let cases = self.cases(project, session)?;
         if cases.is_empty() {
             return Ok(None);
         }
@@ -127,34 +124,84 @@ impl Store {
         Ok(Some(Trial { session, progress: progress.filter(knows_all).unwrap_or_default(), cases }))
     }
 
-    /// Passes the verdicts that are due, and returns the facts that they changed. `is_heard` says
-    /// that the transcript was read to its end, and `has_stopped` that its turn is over.
+    /// Passes the verdicts that are due. `is_heard` says that the transcript was read to its end,
+    /// and `has_stopped` that its turn is over.
     pub fn close_trial(
         &self,
         project: &Project,
         trial: Trial,
         is_heard: bool,
         has_stopped: bool,
-    ) -> Result<Vec<Fact>> {
+    ) -> Result<Verdicts> {
         let Trial { session, cases, progress } = trial;
         self.write(|| {
             let row = self.session_row(project, session)?;
-            let mut judged = Vec::new();
+            let mut verdicts = Verdicts::default();
             for case in &cases {
-                let finding =
+                let Finding { is_shown, is_copied } =
                     progress.findings.get(&case.fact.filing.event).copied().unwrap_or_default();
-                let is_ours =
-                    finding.is_shown || (case.is_presumed && has_stopped && progress.has_prompt);
-                if is_ours && (is_heard || finding.is_copied) && self.is_unchecked(&case.fact)? {
-                    judged.extend(self.judge(project, (session, row), case, finding.is_copied)?);
-                    self.memory.run("DELETE FROM unchecked WHERE fact = ?", [&case.fact.id])?;
+                let is_ours = is_shown || (case.is_presumed && has_stopped && progress.has_prompt);
+                if !is_ours || !(is_heard || is_copied) || self.check_of(&case.fact)?.is_none() {
+                    continue;
                 }
+                let sql =
+                    "UPDATE unchecked SET event = ?, is_held = 0, target = NULL WHERE fact = ?";
+                match self.judge(
+                    project,
+                    (session, row),
+                    case,
+                    is_copied || case.is_suspect,
+                    &mut verdicts,
+                )? {
+                    // Another session may yet prove to be the one that saved it.
+                    Some(cleared) if !is_shown => {
+                        self.memory.run(sql, (&cleared.filing.event, &case.fact.id))?
+                    }
+                    _ => {
+                        self.memory.run("DELETE FROM unchecked WHERE fact = ?", [&case.fact.id])?
+                    }
+                };
             }
             self.memory.run(
                 "UPDATE sessions SET trial = ? WHERE id = ?",
                 (serde_json::to_string(&progress)?, row),
             )?;
-            Ok(judged)
+            Ok(verdicts)
         })
+    }
+
+    fn cases(&self, project: &Project, session: Session) -> Result<Vec<Case>> {
+        let sql = format!(
+            "SELECT fact, space, event, target, agent = ?1 AND (is_open OR session IS ?2), is_suspect, is_held OR at > ?3
+             FROM unchecked WHERE {}",
+            project.holds()
+        );
+        let appeal = self.now().as_millisecond() - APPEAL_MS;
+        let waiting: Vec<(String, i64, String, Option<String>, bool, bool, bool)> =
+            self.memory.rows(&sql, (session.agent, session.id, appeal), |row| row.try_into())?;
+        let (mut cases, mut closed) = (Vec::new(), Vec::new());
+        for (id, space, event, target, is_presumed, is_suspect, is_due) in waiting {
+            let condition = "fact = ? AND +space = ? AND event = ? AND standing = 'current'";
+            let case =
+                self.read(|| self.select(condition, (&id, space, &event)))?.pop().map(|fact| {
+                    let wordings = [&fact.text]
+                        .into_iter()
+                        .chain(&fact.why)
+                        .map(|text| Wording::new(text))
+                        .collect();
+                    Case { fact, target, is_presumed, is_suspect, wordings }
+                });
+            // One that was changed, retired or has expired meanwhile needs no check.
+            match case.filter(|case| {
+                is_due && (case.fact.status == Status::Retired) == case.is_deletion()
+            }) {
+                Some(case) => cases.push(case),
+                None => closed.push(event),
+            }
+        }
+        self.write_in_passing(&closed, |event| {
+            self.memory.run("DELETE FROM unchecked WHERE event = ?", [event])
+        });
+        Ok(cases)
     }
 }

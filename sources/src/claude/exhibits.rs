@@ -67,6 +67,7 @@ impl Shown {
             let kind = block.text("type");
             if kind == "tool_use" {
                 self.0.expect(&block.text("id"), tools::origin(&block));
+                exhibits.extend(tools::saved(&block));
             } else if kind.ends_with("_tool_result") {
                 exhibits.extend(text::foreign(&block.get("content").text_under(&TEXT_FIELDS)));
             }

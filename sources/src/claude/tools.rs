@@ -1,6 +1,6 @@
 //! Claude Code's tool calls and their results, some of which carry the person's words.
 
-use crosslore_memory::Act;
+use crosslore_memory::{Act, Exhibit};
 
 use crate::exhibits::Origin;
 use crate::json::{Json, Object};
@@ -77,6 +77,16 @@ pub fn origin(block: &Object) -> Origin {
         tool if ECHOING.contains(&tool) => Origin::Echo,
         _ => Origin::Foreign,
     }
+}
+
+/// The wording of a `tool_use` block that saves a fact.
+pub fn saved(block: &Object) -> Option<Exhibit> {
+    let name = block.text("name");
+    let saves =
+        is_ours(&name) && (name.ends_with("memory_save") || name.ends_with("memory_update"));
+    let input = block.object("input");
+    let texts = ["content", "new_content", "facts"].map(|field| input.get(field).joined("\n"));
+    saves.then(|| Exhibit::Saved(texts.join("\n").trim().into()))
 }
 
 /// The `tool_result` blocks of a message's content.
