@@ -126,3 +126,17 @@ fn a_rule_of_one_project_does_not_retire_a_global_one() {
     Chat::new(&sandbox, &app).tell("We moved from npm to pnpm.");
     assert_holds!(sandbox.run(&sandbox.repository("other"), &["brief"]), "use npm");
 }
+
+#[test]
+fn a_remark_is_a_fact_when_it_announces_that_a_known_one_changed() {
+    let (sandbox, app) = in_repository();
+    Chat::new(&sandbox, &app).tell("We are on Python 3.11.");
+    for remark in [
+        "maybe we upgraded to python 3.13",
+        "restarted the laptop yesterday",
+        "upgraded to python 3.12 yesterday",
+    ] {
+        Chat::new(&sandbox, &app).tell(remark);
+    }
+    assert_eq!(active(&sandbox, &app), ["upgraded to python 3.12 yesterday"]);
+}

@@ -5,6 +5,7 @@ mod forgotten;
 mod hint;
 mod learn;
 mod prepare;
+mod remark;
 mod secrets;
 mod work;
 
@@ -68,20 +69,38 @@ impl Store {
                     self.note_edit(session)?;
                 }
                 let inserted = self.memory.insert(
-                    "INSERT OR IGNORE INTO turns (id, session, role, at, text, error) VALUES (?, ?, ?, ?, ?, ?)",
-                    (&turn.id, session, turn.role, turn.at.as_millisecond(), &turn.text, &turn.error),
+                    "INSERT OR IGNORE INTO turns (id, session, role, at, text, error)
+                     VALUES (?, ?, ?, ?, ?, ?)",
+                    (
+                        &turn.id,
+                        session,
+                        turn.role,
+                        turn.at.as_millisecond(),
+                        &turn.text,
+                        &turn.error,
+                    ),
                 )?;
                 let Some(seq) = inserted else { continue };
                 captured.turns += 1;
-                for sighting in turn.sightings.iter().chain(&self.lesson_of(session, seq, &turn)?) {
-                    captured.facts.extend(self.learn(project, stretch.session, (seq, turn.at), sighting)?);
+                let lesson = self.lesson_of(session, seq, &turn)?;
+                let announcement = self.announcement(project, &turn)?;
+                for sighting in turn.sightings.iter().chain(&lesson).chain(&announcement) {
+                    let said_in = (seq, turn.at);
+                    captured.facts.extend(self.learn(
+                        project,
+                        stretch.session,
+                        said_in,
+                        sighting,
+                    )?);
                 }
             }
             if edits.at_end {
                 self.note_edit(session)?;
             }
-            let position = (stretch.transcript.to_string_lossy(), stretch.to, serde_json::to_string(&secrets)?, session);
-            self.memory.run("UPDATE sessions SET transcript = ?, cursor = ?, secrets = ? WHERE id = ?", position)?;
+            let (path, secrets) =
+                (stretch.transcript.to_string_lossy(), serde_json::to_string(&secrets)?);
+            let sql = "UPDATE sessions SET transcript = ?, cursor = ?, secrets = ? WHERE id = ?";
+            self.memory.run(sql, (path, stretch.to, secrets, session))?;
             Ok(Some(captured))
         })
     }

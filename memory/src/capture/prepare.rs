@@ -36,6 +36,8 @@ pub(super) struct NewTurn {
     pub text: String,
     pub error: Option<String>,
     pub sightings: Vec<Sighting>,
+    /// It is a prompt that the agent only acknowledged.
+    pub is_acknowledged: bool,
 }
 
 /// A draft, and the bytes of its turn that say it.
@@ -68,9 +70,11 @@ pub(super) fn prepare(
             }
             Act::Edit(_) | Act::ToolCall => return None,
         };
-        let sightings = match role {
-            Role::Prompt => {
-                let mut own = extract(&text, reception(&records[index + 1..], final_reply));
+        let reception =
+            (role == Role::Prompt).then(|| reception(&records[index + 1..], final_reply));
+        let sightings = match (role, reception) {
+            (_, Some(reception)) => {
+                let mut own = extract(&text, reception);
                 if let Some(correction) = correction(&text, &records[..index], earlier) {
                     own.retain(|draft| draft.quote != correction.quote);
                     own.push(correction);
@@ -79,12 +83,14 @@ pub(super) fn prepare(
                 found.extend(adoptions(&text, &records[..index], earlier));
                 found
             }
-            Role::Answer => answers(&text, &record.act),
+            (Role::Answer, _) => answers(&text, &record.act),
             _ => Vec::new(),
         };
         // A date in the future would outrank and outlast everything said until then.
         let at = record.at.min(now);
-        Some(NewTurn { id: record_id(agent, &record.key), role, at, text, error, sightings })
+        let (id, is_acknowledged) =
+            (record_id(agent, &record.key), reception == Some(Reception::Acknowledged));
+        Some(NewTurn { id, role, at, text, error, sightings, is_acknowledged })
     });
     turns.filter(|turn| !turn.text.is_empty()).collect()
 }
@@ -97,7 +103,7 @@ pub fn drafts_in(prompt: &str, reception: Reception) -> Vec<Draft> {
 /// Half a secret may no longer look like one, so redaction sees far more than is kept. The first
 /// cap only bounds the work.
 fn storable(text: &str, max_bytes: usize) -> String {
-    cap(redact(&visible(&cap(text, 512 << 10))).trim(), max_bytes)
+    cap(redact(&visible(&cap(text, 128 << 10))).trim(), max_bytes)
 }
 
 /// What "scratch that, it's ..." says of the prompt before it.

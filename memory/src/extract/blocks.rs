@@ -62,6 +62,10 @@ pub fn prose(prompt: &str) -> Prose {
                 }),
             }
             follows_fence = false;
+            if hands_over(line) && index + 1 < lines.len() {
+                prose.beside_paste = true;
+                break;
+            }
         }
         index += 1;
     }
@@ -76,6 +80,25 @@ fn lines(prompt: &str) -> Vec<Range<usize>> {
         start - line.len()..start - line.len() + line.trim_end().len()
     });
     spans.collect()
+}
+
+/// Whether all that follows is somebody else's text, as after "Summarise this email:".
+fn hands_over(line: &str) -> bool {
+    const DOCUMENTS: [&str; 12] = [
+        "article", "comment", "e-mail", "email", "issue", "letter", "message", "page", "post",
+        "review", "thread", "ticket",
+    ];
+    let Some(line) = line.strip_suffix(':').map(str::to_lowercase) else { return false };
+    let words: Vec<_> = line.split_whitespace().collect();
+    let names_document = words
+        .windows(2)
+        .any(|pair| matches!(pair[0], "this" | "following") && DOCUMENTS.contains(&pair[1]));
+    let asks_to_process = words
+        .iter()
+        .any(|word| word.starts_with("summari") || matches!(*word, "translate" | "proofread"));
+    let is_reported =
+        words.last().is_some_and(|word| matches!(*word, "says" | "said" | "wrote" | "writes"));
+    (names_document || asks_to_process || is_reported) && !line.contains("remember")
 }
 
 /// What ends the fence or tagged block that this line opens.

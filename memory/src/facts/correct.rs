@@ -36,7 +36,7 @@ pub(crate) struct Bearing {
     losers: Vec<Fact>,
     conflicts: Vec<Fact>,
     /// It says outright that a known fact has changed.
-    is_announcement: bool,
+    pub is_announcement: bool,
     /// A fact that was said later replaces it.
     is_outdated: bool,
 }
