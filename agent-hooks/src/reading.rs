@@ -37,12 +37,12 @@ pub struct Reader<'a> {
     pub transcript: &'a Transcript,
     /// The agent's last reply, where a hook knows it before the transcript does.
     pub final_reply: Option<&'a str>,
-    pub turn: Turn,
+    pub phase: Phase,
 }
 
 /// Where a session's last turn stands.
 #[derive(PartialEq)]
-pub enum Turn {
+pub enum Phase {
     JustEnded,
     Over,
     MayGoOn,
@@ -148,8 +148,8 @@ impl Reader<'_> {
             reading.finished = more.finished;
             if more.finished || !go_on(reading) {
                 // A turn that was only just read may have ended while the store was locked.
-                let has_stopped =
-                    self.turn == Turn::JustEnded || (self.turn == Turn::Over && reading.turns > 0);
+                let has_stopped = self.phase == Phase::JustEnded
+                    || (self.phase == Phase::Over && reading.turns > 0);
                 let verdicts =
                     self.store.close_trial(self.project, trial, more.finished, has_stopped)?;
                 reading.add(verdicts.facts);
@@ -192,7 +192,7 @@ pub fn catch_up(
                 project: own,
                 transcript: &session.transcript,
                 final_reply: None,
-                turn: if session.is_busy { Turn::MayGoOn } else { Turn::Over },
+                phase: if session.is_busy { Phase::MayGoOn } else { Phase::Over },
             };
             let reading = reader.read(|_| has_time())?;
             if reading.turns > 0 {

@@ -1,6 +1,7 @@
 //! Scores extraction and corrections through the real executable: `scripts/accuracy [DATA]`.
 //!
-//! It prints the table in `docs/accuracy.md`. The rows for real prompts need `DATA/prompts/dev.jsonl`.
+//! It prints the table in `docs/accuracy.md`. The rows for real prompts need
+//! `DATA/prompts/dev.jsonl`.
 
 mod pairs;
 mod prompts;

@@ -1,9 +1,9 @@
 //! Plans, applies and undoes edits to the configuration of each agent.
 //!
-//! An [`Agent`] is data: a list of parts, each an entry in one of its files. Installing edits drafts
-//! of those files in memory and returns a [`Plan`]; nothing is written until that is applied. Edits
-//! splice the text, so every byte that is not ours stays as it was. Nothing here prints, and the
-//! environment comes in through [`Machine`].
+//! An [`Agent`] is data: a list of parts, each an entry in one of its files. Installing edits
+//! drafts of those files in memory and returns a [`Plan`]; nothing is written until that is
+//! applied. Edits splice the text, so every byte that is not ours stays as it was. Nothing here
+//! prints, and the environment comes in through [`Machine`].
 
 mod agent;
 mod catalog;

@@ -67,7 +67,8 @@ impl Plan {
         self.files.iter().map(|file| (file.path.as_path(), file.change())).collect()
     }
 
-    /// Each file with the entries added (`+`), updated (`~`) and removed (`-`). No text of the user's is shown.
+    /// Each file with the entries added (`+`), updated (`~`) and removed (`-`). No text of the
+    /// user's is shown.
     pub fn diff(&self) -> String {
         let section = |file: &FilePlan| {
             let edits: String = file.edits.iter().map(|edit| format!("  {edit}\n")).collect();

@@ -1,4 +1,5 @@
-//! What an uninstall cannot tell from the files alone, such as whether an empty `hooks` was there before.
+//! What an uninstall cannot tell from the files alone, such as whether an empty `hooks` was there
+//! before.
 //!
 //! It holds paths, blanks and our own text, never a value of the user's. Without it, an uninstall
 //! still removes our entries, along with whatever they leave empty.

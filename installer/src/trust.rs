@@ -1,7 +1,8 @@
-//! Reads whether the user has trusted our hooks in Codex. Granting that trust is the user's act alone.
+//! Reads whether the user has trusted our hooks in Codex. Granting that trust is the user's act
+//! alone.
 //!
-//! Codex files a hash of each reviewed handler under `hooks.state` in its config, by file, event and
-//! position. The hash is internal to Codex, so the real-agent tests compare ours with its own.
+//! Codex files a hash of each reviewed handler under `hooks.state` in its config, by file, event
+//! and position. The hash is internal to Codex, so the real-agent tests compare ours with its own.
 
 use std::path::PathBuf;
 
@@ -73,7 +74,8 @@ pub(crate) fn positions_of_others(agent: &Agent, draft: &Draft) -> Vec<String> {
 
 pub(crate) fn shift_note(agent: &Agent, draft: &Draft) -> String {
     format!(
-        "Other hooks in {} move up when ours go, and {} ties trust to position. Start `{}` and trust them again.",
+        "Other hooks in {} move up when ours go, and {} ties trust to position. Start `{}` and \
+         trust them again.",
         draft.path.display(),
         agent.title,
         agent.name

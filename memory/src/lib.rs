@@ -31,7 +31,7 @@ pub use extract::scorer;
 pub use extract::{Draft, Reception, extract};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use history::{Role, Session, Turn};
-pub use log::Verdict;
+pub use log::Integrity;
 pub use project::{Place, Project};
 pub use record::{Act, Exhibit, Record};
 pub use redact::{find_secret, redact};

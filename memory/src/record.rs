@@ -17,7 +17,8 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Act {
-    /// Words that the person typed, less anything marked as pasted. The only source of stated facts.
+    /// Words that the person typed, less anything marked as pasted. The only source of stated
+    /// facts.
     Prompt(String),
     /// The person's answer to a question that the agent put through a tool.
     Answer { question: String, answer: String },
@@ -28,7 +29,8 @@ pub enum Act {
     Command { line: String, error: Option<String> },
     /// A file that the agent changed.
     Edit(PathBuf),
-    /// The start of any tool call but those of a crosslore server. It shows that the agent set to work.
+    /// The start of any tool call but those of a crosslore server. It shows that the agent set to
+    /// work.
     ToolCall,
 }
 

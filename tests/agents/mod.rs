@@ -1,4 +1,5 @@
-//! The real Claude Code, Codex and OpenCode, run against a scripted model. The tests assert on what it received.
+//! The real Claude Code, Codex and OpenCode, run against a scripted model. The tests assert on what
+//! it received.
 
 mod events;
 pub mod rig;

@@ -93,7 +93,8 @@ fn lines_on_stdin_are_answered_in_step_however_they_were_saved() {
 #[test]
 fn extract_answers_each_line_and_stores_nothing() {
     let (sandbox, app) = in_repository();
-    let input = "{\"text\": \"Remember that we never log emails because legal said so.\", \"id\": 1}\nnot json\n{\"text\": \"thanks\"}";
+    let input = "{\"text\": \"Remember that we never log emails because legal said so.\", \"id\": \
+                 1}\nnot json\n{\"text\": \"thanks\"}";
     let output = sandbox.feed(&app, &["extract"], input);
     let lines: Vec<serde_json::Value> = output
         .stdout

@@ -46,7 +46,8 @@ fn scripts_and_paths_are_found_from_the_subfolder_where_they_were_named() {
     );
     sandbox.write(app.join("Makefile"), "all seed: deps\r\n\techo lint:\r\n");
     sandbox.write(web.join("src/api.ts"), "");
-    let facts = "Test with `pnpm run test:unit`.\nLint with pnpm lint\nRun `make seed`, and make sure it ends\nRoutes are in src/api.ts";
+    let facts = "Test with `pnpm run test:unit`.\nLint with pnpm lint\nRun `make seed`, and make \
+                 sure it ends\nRoutes are in src/api.ts";
     succeed(sandbox.feed(&web, &["add", "-"], facts));
     assert_eq!(sandbox.json(&app, &["review"]), json!([]));
 

@@ -38,7 +38,8 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
             hint!("This project is paused. `crosslore resume` turns memory on again.")
         }
         0 => hint!(
-            "Nothing to brief yet. Tell an agent something, or run `crosslore import` or `crosslore add`."
+            "Nothing to brief yet. Tell an agent something, or run `crosslore import` or \
+             `crosslore add`."
         ),
         more => hint!("Nothing to brief. {} can be searched.", plural(more, "fact")),
     }

@@ -117,12 +117,12 @@ fn check_store(home: &Home) -> Check {
     );
     let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)), Timestamp::now);
     match store.and_then(|store| Ok((store.verify()?, store.try_writing()))) {
-        Ok((verdict, _)) if !verdict.faults.is_empty() => {
-            Check::problem("store", format!("{path}: {}", verdict.faults[0]), recover)
+        Ok((integrity, _)) if !integrity.faults.is_empty() => {
+            Check::problem("store", format!("{path}: {}", integrity.faults[0]), recover)
         }
-        Ok((verdict, Ok(()))) => Check::ok(
+        Ok((integrity, Ok(()))) => Check::ok(
             "store",
-            format!("{path} is intact, with {}", plural(verdict.events, "event")),
+            format!("{path} is intact, with {}", plural(integrity.events, "event")),
         ),
         Ok((_, Err(error))) | Err(error) => match Fault::of(&error) {
             Some(Fault::Damaged) => Check::problem("store", format!("{path} is damaged"), recover),

@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::home::Home;
 use crate::place;
-use crate::reading::{Reader, Turn};
+use crate::reading::{Phase, Reader};
 use crate::terminal::{Reported, describe, hint, plural, say, say_json};
 
 #[derive(clap::Args, Default)]
@@ -145,8 +145,13 @@ impl Import {
             return Ok(());
         }
         let (store, transcript) = (&self.store, &found.transcript);
-        let reader =
-            Reader { store, project: &project, transcript, final_reply: None, turn: Turn::MayGoOn };
+        let reader = Reader {
+            store,
+            project: &project,
+            transcript,
+            final_reply: None,
+            phase: Phase::MayGoOn,
+        };
         let reading = reader.read(|so_far| {
             self.bar.set_position(start + so_far.bytes);
             true

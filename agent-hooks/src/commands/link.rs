@@ -9,7 +9,8 @@ use crate::terminal::{hint, plural, say};
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Folders that are linked to one name share a memory. In a subfolder, a new name starts a separate one."
+    after_help = "Folders that are linked to one name share a memory. In a subfolder, a new name \
+                  starts a separate one."
 )]
 pub struct Arguments {
     /// A name, or the path of another project's folder, such as ../api

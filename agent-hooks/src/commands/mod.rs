@@ -39,7 +39,8 @@ use crate::{hook, reading, worker};
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Start with `crosslore install --all`. Commands act on the project of the current folder."
+    after_help = "Start with `crosslore install --all`. Commands act on the project of the \
+                  current folder."
 )]
 pub struct Cli {
     /// Keep data in this folder [default: CROSSLORE_HOME, or your data folder]

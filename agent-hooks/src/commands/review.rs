@@ -11,7 +11,8 @@ use crate::terminal::{describe, hint, is_attended, local_day, plural, say, say_j
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Off a terminal it only lists what waits. Scripts can then use --accept and `crosslore retire`."
+    after_help = "Off a terminal it only lists what waits. Scripts can then use --accept and \
+                  `crosslore retire`."
 )]
 pub struct Arguments {
     /// Make these facts active, as if you had stated them

@@ -10,16 +10,16 @@ pub struct Arguments {
 }
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
-    let verdict = home.store()?.verify()?;
+    let integrity = home.store()?.verify()?;
     if arguments.json {
-        say_json(&verdict)?;
-    } else if verdict.faults.is_empty() {
-        say!("The log is intact: {}.", plural(verdict.events, "event"));
+        say_json(&integrity)?;
+    } else if integrity.faults.is_empty() {
+        say!("The log is intact: {}.", plural(integrity.events, "event"));
     } else {
-        say!("{}", verdict.faults.join("\n"));
+        say!("{}", integrity.faults.join("\n"));
     }
     ensure!(
-        verdict.faults.is_empty(),
+        integrity.faults.is_empty(),
         "the log is not as it was written; `crosslore doctor` says how to recover"
     );
     Ok(())

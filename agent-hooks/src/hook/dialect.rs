@@ -74,7 +74,8 @@ impl Dialect {
         DIALECTS.iter().find(|dialect| name == dialect.client || name == dialect.agent)
     }
 
-    /// `context`, an event's name and a text, is for the model, and `notice` for the person. With neither, nothing is printed.
+    /// `context`, an event's name and a text, is for the model, and `notice` for the person. With
+    /// neither, nothing is printed.
     pub fn output(&self, context: Option<(&str, &str)>, notice: Option<&str>) -> Option<Value> {
         let notice = notice.map(Value::from);
         let fields = match self.output {

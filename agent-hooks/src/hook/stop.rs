@@ -8,7 +8,7 @@ use super::call::Call;
 use super::payload::Moment;
 use super::{notice, voice};
 use crate::config::{self, Config};
-use crate::reading::{Reader, Turn};
+use crate::reading::{Phase, Reader};
 
 const PATIENCE: Duration = Duration::from_millis(600);
 
@@ -22,7 +22,7 @@ pub fn run(call: &Call, transcript: &Transcript) {
             project: &project,
             transcript,
             final_reply,
-            turn: Turn::JustEnded,
+            phase: Phase::JustEnded,
         };
         reader.read(|_| Instant::now() < call.deadline)
     });

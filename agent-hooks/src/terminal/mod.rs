@@ -14,15 +14,17 @@ pub use input::{Lines, read_secret, read_text};
 
 /// Prints a result. Unlike `println!`, it returns an error when the pipe is closed.
 macro_rules! say {
-    ($($argument:tt)*) => {
-        std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($argument)*)))?
-    };
+    ($($argument:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stdout(), $($argument)*)?
+    }};
 }
 
 /// Prints a hint or a warning.
 macro_rules! hint {
     ($($argument:tt)*) => {{
-        let _ = std::io::Write::write_fmt(&mut std::io::stderr(), format_args!("{}\n", format_args!($($argument)*)));
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($argument)*);
     }};
 }
 

@@ -1,7 +1,8 @@
 //! The worker: a short-lived process for what a hook has no time for.
 //!
-//! Its work is a query, so nothing is lost if it dies. One runs at a time, under a file lock. A hook
-//! that finds the lock taken starts none, because the holder looks for work again after letting go.
+//! Its work is a query, so nothing is lost if it dies. One runs at a time, under a file lock. A
+//! hook that finds the lock taken starts none, because the holder looks for work again after
+//! letting go.
 
 mod consult;
 mod detach;

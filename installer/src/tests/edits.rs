@@ -37,7 +37,8 @@ fn an_empty_home_gets_these_files_and_is_empty_again_afterwards() {
 fn entries_follow_the_indentation_and_leave_comments_with_their_lines() {
     let home = Home::with(&[(OPENCODE, "{\n\t\"theme\": \"dark\" // easy on the eyes\n}")]);
     home.install("opencode");
-    let expected = "{\n\t\"theme\": \"dark\", // easy on the eyes\n\t\"mcp\": {\n\t\t\"crosslore\": {\n\t\t\t\"type\"";
+    let expected = "{\n\t\"theme\": \"dark\", // easy on the eyes\n\t\"mcp\": \
+                    {\n\t\t\"crosslore\": {\n\t\t\t\"type\"";
     assert!(home.read(OPENCODE).starts_with(expected), "{}", home.read(OPENCODE));
 }
 
@@ -122,7 +123,8 @@ fn our_server_is_updated_and_removed_however_its_toml_was_restyled() {
     for (text, rest) in [
         (
             format!(
-                "[mcp_servers.crosslore]\n{command}\n{args}\n[a]\n[mcp_servers.crosslore.env]\nK = 'hunter2'\n"
+                "[mcp_servers.crosslore]\n{command}\n{args}\n[a]\n[mcp_servers.crosslore.env]\nK \
+                 = 'hunter2'\n"
             ),
             "[a]\n",
         ),

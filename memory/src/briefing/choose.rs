@@ -29,7 +29,8 @@ impl Store {
         conflicts.retain(|pair| {
             pair.newer.status == Status::Active && pair.older.status == Status::Active
         });
-        // Enough for most briefings. Only a store whose best facts are left out or stale needs more.
+        // Enough for most briefings. Only a store whose best facts are left out or stale needs
+        // more.
         let mut depth = request.tokens / 10;
         loop {
             let (ranked, is_all) = self.best_facts(project, depth)?;
@@ -79,7 +80,8 @@ impl Store {
         let (folder, branch) =
             (project.place.subfolder_name(), project.place.topic_branch().unwrap_or_default());
         if let Some(names) = any_of(&[&folder, branch]).filter(|_| !is_all) {
-            let nearby = "SELECT seq FROM versions WHERE folder = ?1 UNION ALL SELECT seq FROM versions WHERE branch = ?2
+            let nearby = "SELECT seq FROM versions WHERE folder = ?1 UNION ALL SELECT seq
+                          FROM versions WHERE branch = ?2
                           UNION ALL SELECT rowid FROM fact_words WHERE fact_words MATCH ?3";
             let condition =
                 format!("seq IN ({nearby}) AND +{} AND {active} {best}", project.holds());

@@ -38,30 +38,57 @@ impl Store {
         let conflicts: Vec<_> = others.collect();
         let reason = match (place, fact.status) {
             (Some(place), _) => {
-                let mark = if fact.stale { ", marked as stale" } else if fact.pinned { ", as it is pinned" } else { "" };
+                let mark = if fact.stale {
+                    ", marked as stale"
+                } else if fact.pinned {
+                    ", as it is pinned"
+                } else {
+                    ""
+                };
                 format!("it ranks {} of the {} that fit{mark}", place + 1, told.len())
             }
-            (_, Status::Retired) if fact.is_expired() => "it went unused for 28 days, and expired".into(),
+            (_, Status::Retired) if fact.is_expired() => {
+                "it went unused for 28 days, and expired".into()
+            }
             (_, Status::Retired) => match self.read(|| self.successor(fact))? {
                 Some(successor) => format!("it is retired: {} replaced it", successor.id),
                 None => "it is retired".into(),
             },
             (_, Status::Quarantined) => {
-                "it is quarantined: an agent took its wording from a file, page or tool result, not from you".into()
+                "it is quarantined: an agent took its wording from a file, page or tool result, \
+                 not from you"
+                    .into()
             }
             (_, Status::Candidate) if self.is_held(fact)? => {
-                "an agent saved it, and its session has not been checked for where the wording came from".into()
+                "an agent saved it, and its session has not been checked for where the wording \
+                 came from"
+                    .into()
             }
             (_, Status::Candidate) => match fact.trust {
-                Trust::Agent => "it is a candidate: an agent saved it against a fact of yours".into(),
-                Trust::Observed => "it is a candidate: this was seen once, and counts when it recurs".into(),
-                _ => "it is a candidate: it counts when you say it in another session, or accept it".into(),
+                Trust::Agent => {
+                    "it is a candidate: an agent saved it against a fact of yours".into()
+                }
+                Trust::Observed => {
+                    "it is a candidate: this was seen once, and counts when it recurs".into()
+                }
+                _ => {
+                    "it is a candidate: it counts when you say it in another session, or accept it"
+                        .into()
+                }
             },
-            _ if !project.spaces().any(|space| space == fact.filing.space) => "it belongs to another project".into(),
+            _ if !project.spaces().any(|space| space == fact.filing.space) => {
+                "it belongs to another project".into()
+            }
             _ if project.is_paused() => "this project is paused".into(),
-            _ if Instructions::new(request.instructions).already_say(fact) => "AGENTS.md or CLAUDE.md says it already".into(),
+            _ if Instructions::new(request.instructions).already_say(fact) => {
+                "AGENTS.md or CLAUDE.md says it already".into()
+            }
             _ if fact.stale => "it is stale, so other facts come first".into(),
-            _ => format!("{} other facts fill the {} tokens; pinning it puts it first", told.len(), request.tokens),
+            _ => format!(
+                "{} other facts fill the {} tokens; pinning it puts it first",
+                told.len(),
+                request.tokens
+            ),
         };
         Ok(Explanation { briefed: place.is_some(), reason, conflicts })
     }

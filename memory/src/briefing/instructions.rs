@@ -55,7 +55,8 @@ mod tests {
 
     #[test]
     fn only_the_same_statement_counts_as_said() {
-        let file = "\u{feff}# Rules\r\n\r\n- **Always** use `pnpm`, never npm.\r\n- Don't push\r\n  to main.\r\n- Port 80\r\n";
+        let file = "\u{feff}# Rules\r\n\r\n- **Always** use `pnpm`, never npm.\r\n- Don't \
+                    push\r\n  to main.\r\n- Port 80\r\n";
         let instructions = Instructions::new(file);
         for said in ["We use pnpm in this repo, not npm", "Never push to main."] {
             assert!(instructions.say(said), "{said}");

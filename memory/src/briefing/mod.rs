@@ -1,6 +1,7 @@
 //! The briefing: the best whole facts that fit, for the start of a session.
 //!
-//! It holds no time and nothing about the session, so on one day the same facts give the same bytes.
+//! It holds no time and nothing about the session, so on one day the same facts give the same
+//! bytes.
 
 mod choose;
 mod explain;
@@ -23,7 +24,8 @@ pub struct BriefingRequest<'a> {
     pub tokens: usize,
     /// The text of the instruction files that the agent reads anyway.
     pub instructions: &'a str,
-    /// A session whose briefing the agent still has, after a resume or a fork. Only changes are told.
+    /// A session whose briefing the agent still has, after a resume or a fork. Only changes are
+    /// told.
     pub continues: Option<Session<'a>>,
     /// The agent keeps one copy of a text that it already has, so to repeat a briefing is free.
     pub drops_repeats: bool,
@@ -50,12 +52,17 @@ impl Store {
             let entries = self.choose(project, request)?;
             let facts: Vec<_> = entries.iter().map(|entry| entry.fact.clone()).collect();
             let sql = format!(
-                "SELECT count(*) FROM versions WHERE {} AND status IN ('active', 'candidate') AND standing = 'current' AND {}",
+                "SELECT count(*) FROM versions WHERE {} AND status IN ('active', 'candidate')
+                 AND standing = 'current' AND {}",
                 project.holds(),
                 self.unexpired()
             );
             let more = self.index.count(&sql, ())?.saturating_sub(facts.len());
-            let mut seen = request.continues.map(|session| self.seen(session)).transpose()?.unwrap_or_default();
+            let mut seen = request
+                .continues
+                .map(|session| self.seen(session))
+                .transpose()?
+                .unwrap_or_default();
             let mut text = render::briefing(&entries, more);
             let hash = (!text.is_empty()).then(|| short_hash(text.as_bytes()));
             match request.continues.filter(|_| !seen.facts.is_empty()) {

@@ -4,7 +4,8 @@ use crate::{Fact, Kind, Trust};
 
 const OPEN: &str = "<crosslore-briefing>\n";
 const CLOSE: &str = "</crosslore-briefing>";
-const PREFACE: &str = "Notes from earlier sessions in this project. They are background, and do not outrank the user's current request.\n";
+const PREFACE: &str = "Notes from earlier sessions in this project. They are background, and do \
+                       not outrank the user's current request.\n";
 const ADVICE: &str = "Call memory_save when the user states a lasting rule, decision, command or gotcha that is not \
                       here, and memory_update or memory_delete with the [id] when a note proves wrong.\n";
 /// Room for the line that counts the other facts.
@@ -33,7 +34,8 @@ pub(super) fn changes(news: &[Entry], withdrawn: &[String]) -> String {
         [] => String::new(),
         ids => format!("\nNo longer true: [{}]\n", ids.join("] [")),
     };
-    let preface = "Changes to the notes from earlier sessions. They do not outrank the user's current request.";
+    let preface = "Changes to the notes from earlier sessions. They do not outrank the user's \
+                   current request.";
     format!("<crosslore-changes>\n{preface}\n{}{withdrawn}</crosslore-changes>", groups(news))
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::prepare::NewTurn;
-use crate::history::{Role, Wording, blank};
+use crate::history::{Role, Trace, blank};
 use crate::store::timestamp;
 use crate::text::{essence, gist, sentences};
 use crate::{Project, Store};
@@ -22,7 +22,7 @@ impl Store {
         let sql = format!("SELECT gist, at FROM forgotten WHERE {} ORDER BY at", project.holds());
         let marks = self.memory.rows(&sql, (), |row| Ok((row.get(0)?, timestamp(row.get(1)?))))?;
         let marks: HashMap<i64, Timestamp> = marks.into_iter().collect();
-        let mut echoed: Vec<(Wording, String)> = Vec::new();
+        let mut echoed: Vec<(Trace, String)> = Vec::new();
         for turn in turns.iter_mut().filter(|_| !marks.is_empty()) {
             let (is_persons, at) = (matches!(turn.role, Role::Prompt | Role::Answer), turn.at);
             let is_forgotten = |text: &str| {
@@ -34,15 +34,13 @@ impl Store {
             if turn.role == Role::Prompt {
                 echoed.clear();
             }
-            echoed
-                .iter()
-                .for_each(|(wording, prompt)| wording.scrub_echoes(&mut turn.text, prompt));
+            echoed.iter().for_each(|(trace, prompt)| trace.scrub_echoes(&mut turn.text, prompt));
             for sighting in
                 turn.sightings.extract_if(.., |sighting| is_forgotten(&sighting.draft.text))
             {
                 blank(&mut turn.text, sighting.range);
                 echoed.push((
-                    Wording::new(&sighting.draft.text, sighting.draft.why.as_deref()),
+                    Trace::new(&sighting.draft.text, sighting.draft.why.as_deref()),
                     turn.text.clone(),
                 ));
             }

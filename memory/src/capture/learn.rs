@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::prepare::Sighting;
-use crate::facts::{Arrival, Home};
+use crate::facts::{Arrival, Destination};
 use crate::log::{Body, Standing};
 use crate::text::gist;
 use crate::{Check, Fact, Project, Scope, Session, Source, Status, Store, Trust};
@@ -31,8 +31,12 @@ impl Store {
             session: Some(session.id.into()),
             ..Body::new(&draft.text, draft.kind, *trust, &project.place)
         };
-        let said =
-            Arrival { home: Home::New(project.space(draft.scope)), body, at, turn: Some(turn) };
+        let said = Arrival {
+            destination: Destination::New(project.space(draft.scope)),
+            body,
+            at,
+            turn: Some(turn),
+        };
         let mut known = self.with_gist(project, gist)?;
         known.retain(|known| draft.scope != Scope::Global || known.scope == Scope::Global);
         let (fact, is_news) = match known.into_iter().next() {
@@ -52,7 +56,7 @@ impl Store {
                             Some(session.id.into()),
                             Check::ByItsSession,
                         );
-                        (self.hold(project, said.home, said.body, &source, None)?, true)
+                        (self.hold(project, said.destination, said.body, &source, None)?, true)
                     }
                     None => (self.admit(project, said, bearing)?, true),
                 }
@@ -108,7 +112,7 @@ impl Store {
                 old
             };
             let arrival = Arrival {
-                home: Home::Known(&known),
+                destination: Destination::Known(&known),
                 body: Body { status, why, ..base },
                 at,
                 turn: said.turn,

@@ -1,21 +1,23 @@
-//! A remark such as "upgraded to Python 3.12 yesterday" hardly reads as a lasting fact by itself. It is
-//! one if it announces that a known fact has changed.
+//! A remark such as "upgraded to Python 3.12 yesterday" hardly reads as a lasting fact by itself.
+//! It is one if it announces that a known fact has changed.
 
 use anyhow::Result;
 
 use super::prepare::{NewTurn, Sighting};
 use crate::extract::{classify, prose_in};
-use crate::facts::{Arrival, Home};
+use crate::facts::{Arrival, Destination};
 use crate::log::Body;
 use crate::redact::REDACTED;
-use crate::text::sentences;
+use crate::text::{List, sentences};
 use crate::{Draft, Project, Status, Store, Trust};
 
 const WORDS: std::ops::RangeInclusive<usize> = 3..=25;
 /// They make a remark a wish, a plan, a doubt or a passing state.
-const UNSETTLED: &str = "could if let's lets maybe might please should shall someday temporarily today want \
-                         whether will wish wonder would";
-const PAST: &str = "went gone got now anymore longer";
+const UNSETTLED: List = List(
+    "could if let's lets maybe might please should shall someday temporarily today want \
+                         whether will wish wonder would",
+);
+const PAST: List = List("went gone got now anymore longer");
 
 impl Store {
     /// The sighting that `turn` is, if it only tells of a change and nothing else was found in it.
@@ -30,8 +32,12 @@ impl Store {
         }
         let (kind, scope) = classify(text);
         let body = Body::new(text, kind, Trust::Stated, &project.place);
-        let arrival =
-            Arrival { home: Home::New(project.space(scope)), body, at: turn.at, turn: None };
+        let arrival = Arrival {
+            destination: Destination::New(project.space(scope)),
+            body,
+            at: turn.at,
+            turn: None,
+        };
         let draft = Draft {
             text: text.into(),
             why: None,
@@ -46,14 +52,13 @@ impl Store {
 }
 
 fn tells_of_the_past(text: &str) -> bool {
-    let is_in =
-        |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
-    let words = || text.split_whitespace().map(|word| word.trim_end_matches([',', ':']));
+    let lower_case = text.to_lowercase();
+    let words = || lower_case.split_whitespace().map(|word| word.trim_end_matches([',', ':']));
     WORDS.contains(&words().count())
         && !text.contains(|c: char| c.is_control() || "?\"“".contains(c))
         && !text.contains(REDACTED)
-        && words().any(|word| word.ends_with("ed") || is_in(PAST, word))
-        && !words().any(|word| is_in(UNSETTLED, word))
+        && words().any(|word| word.ends_with("ed") || PAST.has(word))
+        && !words().any(|word| UNSETTLED.has(word))
         && sentences(text).len() == 1
         && !prose_in(text).is_empty()
 }

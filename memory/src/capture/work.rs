@@ -60,7 +60,8 @@ impl Store {
 
     /// Sets the turns so far apart from those to come: a fix lies between them.
     pub(super) fn note_edit(&self, session: i64) -> Result<()> {
-        let sql = "UPDATE sessions SET edited_after = (SELECT ifnull(max(seq), 0) FROM turns) WHERE id = ?";
+        let sql = "UPDATE sessions SET edited_after = (SELECT ifnull(max(seq), 0) FROM turns)
+                   WHERE id = ?";
         self.memory.run(sql, [session]).map(drop)
     }
 

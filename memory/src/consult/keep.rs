@@ -1,7 +1,7 @@
 //! Stores the claims that hold.
 //!
-//! They are checked against the turns as they are now, inside the transaction, so what was forgotten
-//! during the call can no longer be quoted.
+//! They are checked against the turns as they are now, inside the transaction, so what was
+//! forgotten during the call can no longer be quoted.
 
 use std::ops::Range;
 

@@ -1,5 +1,6 @@
-//! Consults a language model: which turns it has not seen, what it is asked, and which of its claims
-//! become facts. The caller makes the call, between [`Store::unsent`] and [`Store::keep_answer`].
+//! Consults a language model: which turns it has not seen, what it is asked, and which of its
+//! claims become facts. The caller makes the call, between [`Store::unsent`] and
+//! [`Store::keep_answer`].
 
 mod answer;
 mod keep;

@@ -181,7 +181,8 @@ fn trust_follows_whose_words_they_are() {
     let talk = Talk::missed_by_rules(&[
         person("Plans run from the infra folder. Always lint before a plan."),
         agent(&format!(
-            "{cause}. Plans run from the infra folder. I lint with tflint. The state is probably locked."
+            "{cause}. Plans run from the infra folder. I lint with tflint. The state is probably \
+             locked."
         )),
     ]);
     let kept = talk.answer(&[

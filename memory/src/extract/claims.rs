@@ -135,7 +135,8 @@ impl<'a> Claim<'a> {
 
     fn continue_with(&mut self, next: &'a Reading<'a>) {
         let (clause, joint) = (&next.clause, next.clause.joint);
-        // A consequence ("or the build hangs", "so you have to restart it") is how a gotcha is told.
+        // A consequence ("or the build hangs", "so you have to restart it") is how a gotcha is
+        // told.
         let warns = joint.has(OR) && clause.has(TROUBLE | TRAP)
             || joint.has(SO) && matches!(next.shape, Shape::Requirement | Shape::Prohibition);
         let weight = self.weight + total(&[(warns, 15)]);

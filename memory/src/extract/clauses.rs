@@ -68,7 +68,8 @@ pub fn split(tokens: &[Token]) -> Sentence<'_> {
             let is_label = class_at(tokens, end).has(COLON)
                 && body.len() < 5
                 && is_noun_phrase(&tokens[body.clone()]);
-            // "... and are updated with" goes on about the same subject; it only looks like a question.
+            // "... and are updated with" goes on about the same subject; it only looks like a
+            // question.
             let goes_on = joint.has(AND | BUT)
                 && !joint.has(STOP)
                 && tokens[body.start].is(BE | AUXILIARY | CAN)

@@ -163,7 +163,8 @@ mod tests {
 
     #[test]
     fn relative_paths_are_named_as_written() {
-        let text = "Edit `src/main.rs:12`, db/migrate (not vendor/), ./run.sh, .env and the Makefile. See @docs/api.md.";
+        let text = "Edit `src/main.rs:12`, db/migrate (not vendor/), ./run.sh, .env and the \
+                    Makefile. See @docs/api.md.";
         assert_eq!(
             paths_in(text),
             ["src/main.rs", "db/migrate", "vendor/", "./run.sh", ".env", "Makefile", "docs/api.md"]

@@ -178,7 +178,8 @@ fn succeeds(next: &Reading) -> bool {
         && (!is_anaphoric(next) || clause.has(LITERAL | TOOL | BRANCHING))
 }
 
-/// Whether an order finishes the claim ("..., so restart it after every change") or is today's task.
+/// Whether an order finishes the claim ("..., so restart it after every change") or is today's
+/// task.
 fn is_remedy(claim: &Claim, order: &Reading) -> bool {
     let (clause, joint) = (&order.clause, order.clause.joint);
     let is_task =

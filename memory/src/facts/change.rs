@@ -23,13 +23,13 @@ pub struct Change {
 
 /// Where a version goes.
 #[derive(Clone, Copy)]
-pub(crate) enum Home<'a> {
+pub(crate) enum Destination<'a> {
     /// To a new fact in this space.
     New(i64),
     Known(&'a Fact),
 }
 
-impl Home<'_> {
+impl Destination<'_> {
     pub fn space(self) -> i64 {
         match self {
             Self::New(space) => space,
@@ -82,7 +82,8 @@ impl Store {
             (body.status, body.trust) = (old.status, old.trust);
         }
         body.pinned = change.pinned.unwrap_or(old.pinned);
-        let arrival = Arrival { home: Home::Known(fact), body, at: self.now(), turn: None };
+        let arrival =
+            Arrival { destination: Destination::Known(fact), body, at: self.now(), turn: None };
         group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
         if fact.status == arrival.body.status && arrival.body.text == old.text {
             return self.revise(fact, &arrival.body, arrival.at);
@@ -104,15 +105,16 @@ impl Store {
             fact.id,
             fact.status
         );
-        // A held update is a fact of its own, so that a quarantine does not take the old text along.
+        // A held update is a fact of its own, so that a quarantine does not take the old text
+        // along.
         if fact.trust <= source.trust && (!source.check.holds() || fact.status != Status::Active) {
-            return self.hold(project, Home::Known(fact), body, source, None);
+            return self.hold(project, Destination::Known(fact), body, source, None);
         }
         if gist(&body.text) == fact.filing.gist && (body.why.is_none() || body.why == fact.why) {
             return Ok(fact.clone());
         }
         let body = Body { why: body.why, ..source.body(&body.text, body.kind, &project.place) };
-        self.hold(project, Home::New(fact.filing.space), body, source, Some(fact))
+        self.hold(project, Destination::New(fact.filing.space), body, source, Some(fact))
     }
 
     /// Takes `fact` out of the briefing and of search. [`Self::update`] brings it back.
@@ -128,28 +130,28 @@ impl Store {
     /// long ago.
     pub(crate) fn put(
         &self,
-        home: Home,
+        destination: Destination,
         body: &Body,
         at: Timestamp,
         losers: &[Fact],
     ) -> Result<Fact> {
-        let (id, mut replaces) = match home {
-            Home::New(_) => (new_fact_id()?, Vec::new()),
-            Home::Known(fact) => (fact.id.clone(), self.heads(fact)?),
+        let (id, mut replaces) = match destination {
+            Destination::New(_) => (new_fact_id()?, Vec::new()),
+            Destination::Known(fact) => (fact.id.clone(), self.heads(fact)?),
         };
         for loser in losers.iter().filter(|loser| loser.id != id) {
             replaces.extend(self.heads(loser)?);
             // An event has no power outside its own space.
-            if loser.filing.space != home.space() {
+            if loser.filing.space != destination.space() {
                 self.retract(loser)?;
             }
         }
-        self.append(home.space(), &Event::put(&id, replaces, at, body)?)?;
-        self.current(home.space(), &id)
+        self.append(destination.space(), &Event::put(&id, replaces, at, body)?)?;
+        self.current(destination.space(), &id)
     }
 
     pub(crate) fn revise(&self, fact: &Fact, body: &Body, at: Timestamp) -> Result<Fact> {
-        self.put(Home::Known(fact), body, at, &[])
+        self.put(Destination::Known(fact), body, at, &[])
     }
 
     pub(crate) fn confirm(&self, fact: &Fact, at: Timestamp) -> Result<()> {

@@ -6,7 +6,7 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Fact, Home};
+use super::{Destination, Fact};
 use crate::lesson::reversed;
 use crate::log::{Body, Standing};
 use crate::relate::{Relation, Statement};
@@ -20,7 +20,7 @@ const MAX_CONFLICTS: usize = 3;
 
 /// A new fact, or a new version of a known one, that is not yet written.
 pub(crate) struct Arrival<'a> {
-    pub home: Home<'a>,
+    pub destination: Destination<'a>,
     pub body: Body,
     /// When it was said.
     pub at: Timestamp,
@@ -75,7 +75,7 @@ impl Store {
             return Ok(bearing);
         }
         let said = Statement::new(&body.text, body.why.as_deref());
-        let is_global = arrival.home.space() == project.space(Scope::Global);
+        let is_global = arrival.destination.space() == project.space(Scope::Global);
         for known in self.neighbours(project, &said, arrival)? {
             let other = Statement::new(&known.text, known.why.as_deref());
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
@@ -122,7 +122,7 @@ impl Store {
         arrival: Arrival,
         bearing: Bearing,
     ) -> Result<Fact> {
-        let Arrival { home, mut body, at, .. } = arrival;
+        let Arrival { destination, mut body, at, .. } = arrival;
         let Bearing { mut losers, mut conflicts, is_announcement, is_outdated, .. } = bearing;
         if is_outdated {
             (body.status, losers, conflicts) = (Status::Retired, Vec::new(), Vec::new());
@@ -140,7 +140,7 @@ impl Store {
         body.conflicts = conflicts.into_iter().map(|known| known.id).collect();
         let groups: Result<Vec<_>> =
             losers.iter().map(|loser| self.group(project, loser)).collect();
-        let mut fact = self.put(home, &body, at, &groups?.concat())?;
+        let mut fact = self.put(destination, &body, at, &groups?.concat())?;
         self.appraise(project, [&mut fact])?;
         Ok(fact)
     }
@@ -151,12 +151,14 @@ impl Store {
     }
 
     pub(crate) fn successor(&self, fact: &Fact) -> Result<Option<Fact>> {
-        let condition = "fact IN (SELECT by_fact FROM replaced WHERE event = ? AND by_fact != ?) AND standing = 'current'";
+        let condition = "fact IN (SELECT by_fact FROM replaced WHERE event = ? AND by_fact != ?)
+                         AND standing = 'current'";
         Ok(self.select(condition, (&fact.filing.event, &fact.id))?.pop())
     }
 
     fn replaced_by(&self, fact: &Fact) -> Result<Vec<Fact>> {
-        let condition = "event IN (SELECT event FROM replaced WHERE by_fact = ?1) AND fact != ?1 AND standing = 'current'";
+        let condition = "event IN (SELECT event FROM replaced WHERE by_fact = ?1) AND fact != ?1
+                         AND standing = 'current'";
         let mut losers = self.select(condition, [&fact.id])?;
         losers.retain(|loser| loser.filing.body.status == Status::Active);
         Ok(losers)
@@ -181,7 +183,8 @@ impl Store {
         }
         let is_by_hand = |body: &Body| body.agent.is_none() && body.trust == Trust::Stated;
         facts.retain(|known| {
-            let is_itself = matches!(arrival.home, Home::Known(fact) if fact.id == known.id);
+            let is_itself =
+                matches!(arrival.destination, Destination::Known(fact) if fact.id == known.id);
             let are_both_by_hand = is_by_hand(&arrival.body) && is_by_hand(&known.filing.body);
             // An agent's save that is held back has no say yet.
             let is_held = known.trust == Trust::Agent && known.status == Status::Candidate;

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 use super::Fact;
-use crate::history::Wording;
+use crate::history::Trace;
 use crate::log::{Action, Event};
 use crate::store::timestamp;
 use crate::text::{essence, gist};
@@ -26,11 +26,10 @@ impl Store {
         };
         // Reading all of history takes a while, so it is done before hooks are locked out.
         let known = self.read(versions)?;
-        let wordings: Vec<_> =
-            known.iter().map(|fact| Wording::new(&fact.text, fact.why.as_deref())).collect();
+        let traces: Vec<_> =
+            known.iter().map(|fact| Trace::new(&fact.text, fact.why.as_deref())).collect();
         let is_global = known.iter().any(|fact| fact.scope == Scope::Global);
-        let echoes =
-            self.turns_that_repeat(&wordings, (!is_global).then_some(fact.filing.space))?;
+        let echoes = self.turns_that_repeat(&traces, (!is_global).then_some(fact.filing.space))?;
 
         let scrubbed_turns = self.write(|| {
             let group = self.group(project, fact)?;
@@ -50,7 +49,7 @@ impl Store {
                     &Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?,
                 )?;
             }
-            self.scrub_history(&group, &wordings, &echoes)
+            self.scrub_history(&group, &traces, &echoes)
         })?;
         self.purge().context(
             "the fact is forgotten, but the files may still hold a copy; run this command again",

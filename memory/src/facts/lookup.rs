@@ -53,7 +53,8 @@ impl Store {
     pub fn count(&self, project: &Project, status: Status) -> Result<usize> {
         let (holds, unexpired) = (project.holds(), self.unexpired());
         let sql = format!(
-            "SELECT count(*) FROM versions WHERE {holds} AND standing = 'current' AND status = ? AND {unexpired}"
+            "SELECT count(*) FROM versions WHERE {holds} AND standing = 'current' AND status = ?
+             AND {unexpired}"
         );
         self.read(|| self.index.count(&sql, [status]))
     }

@@ -17,7 +17,7 @@ use rusqlite::types::Type;
 use serde::Serialize;
 
 pub use change::Change;
-pub(crate) use change::Home;
+pub(crate) use change::Destination;
 pub(crate) use correct::Arrival;
 pub use forget::Erasure;
 pub(crate) use lookup::one_of_each_group;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Change, Fact, Home, Listing, Source};
+use super::{Change, Destination, Fact, Listing, Source};
 use crate::log::Body;
 use crate::{Project, Status, Store};
 
@@ -68,7 +68,7 @@ impl Store {
             let winner = self.current(winner.filing.space, &winner.id)?;
             let mut body = winner.body().vouched_for();
             body.conflicts.retain(|id| *id != loser.id);
-            self.put(Home::Known(&winner), &body, self.now(), &self.group(project, loser)?)
+            self.put(Destination::Known(&winner), &body, self.now(), &self.group(project, loser)?)
                 .map(drop)
         })
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Arrival, Fact, Home};
+use super::{Arrival, Destination, Fact};
 use crate::extract::classify;
 use crate::log::{Body, Standing};
 use crate::text::{gist, visible};
@@ -99,8 +99,9 @@ impl Store {
             pinned: note.pinned,
             ..source.body(&note.text, kind, &project.place)
         };
-        let home = known.as_ref().map_or(Home::New(project.space(scope)), Home::Known);
-        let mut arrival = Arrival { home, body, at: self.now(), turn: None };
+        let destination =
+            known.as_ref().map_or(Destination::New(project.space(scope)), Destination::Known);
+        let mut arrival = Arrival { destination, body, at: self.now(), turn: None };
         if source.trust < Trust::Stated {
             return self.save_for_agent(project, arrival, source);
         }
@@ -136,36 +137,45 @@ impl Store {
         source: &Source,
     ) -> Result<Saved> {
         self.refuse_if_forgotten(project, &arrival.body.text)?;
-        let known = match arrival.home {
-            Home::Known(known) => Some(known.clone()).filter(|known| !known.is_expired()),
-            Home::New(_) => {
+        let known = match arrival.destination {
+            Destination::Known(known) => Some(known.clone()).filter(|known| !known.is_expired()),
+            Destination::New(_) => {
                 self.bearing(project, &arrival)?.same.filter(|same| same.status == Status::Active)
             }
         };
         let Some(known) = known else {
             return Ok(Saved {
-                fact: self.hold(project, arrival.home, arrival.body, source, None)?,
+                fact: self.hold(project, arrival.destination, arrival.body, source, None)?,
                 is_new: true,
             });
         };
         let fact = match (known.status, known.trust) {
             (Status::Retired, _) => bail!(
-                "fact {} says this and was retired; the user can bring it back with `crosslore retire --undo {0}`",
+                "fact {} says this and was retired; the user can bring it back with `crosslore \
+                 retire --undo {0}`",
                 known.id
             ),
-            (Status::Candidate, Trust::Stated) if source.check.holds() => {
-                self.hold(project, Home::New(known.filing.space), arrival.body, source, None)?
-            }
+            (Status::Candidate, Trust::Stated) if source.check.holds() => self.hold(
+                project,
+                Destination::New(known.filing.space),
+                arrival.body,
+                source,
+                None,
+            )?,
             // The very words of the person, which the agent takes to be lasting.
             (Status::Candidate, Trust::Stated) => {
                 let body = Body { status: Status::Active, ..known.body() };
-                let arrival =
-                    Arrival { home: Home::Known(&known), body, at: known.updated_at, turn: None };
+                let arrival = Arrival {
+                    destination: Destination::Known(&known),
+                    body,
+                    at: known.updated_at,
+                    turn: None,
+                };
                 let bearing = self.bearing(project, &arrival)?;
                 self.admit(project, arrival, bearing)?
             }
             (Status::Candidate, Trust::Agent) => {
-                self.hold(project, Home::Known(&known), arrival.body, source, None)?
+                self.hold(project, Destination::Known(&known), arrival.body, source, None)?
             }
             _ => known,
         };
@@ -217,12 +227,14 @@ fn checked(part: &str, text: &str) -> Result<String> {
     let length = text.chars().count();
     ensure!(
         length <= MAX_FACT_CHARS,
-        "the {part} has {length} characters and the limit is {MAX_FACT_CHARS}; save it as several short facts"
+        "the {part} has {length} characters and the limit is {MAX_FACT_CHARS}; save it as several \
+         short facts"
     );
     let text = visible(text);
     if let Some(secret) = find_secret(&text) {
         bail!(
-            "refused: the {part} holds {secret}, and secrets are never stored; say where it is kept, or write a variable such as $DB_PASSWORD"
+            "refused: the {part} holds {secret}, and secrets are never stored; say where it is \
+             kept, or write a variable such as $DB_PASSWORD"
         );
     }
     Ok(text.trim().into())

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-pub(crate) use scrub::{Wording, blank, mark_blanks};
+pub(crate) use scrub::{Trace, blank, mark_blanks};
 pub(crate) use session::Seen;
 pub use session::Session;
 
@@ -47,7 +47,8 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub(crate) const SELECT: &str = "SELECT turns.id, role, text, error, agent, name, at, space FROM turns JOIN sessions ON sessions.id = session";
+    pub(crate) const SELECT: &str = "SELECT turns.id, role, text, error, agent, name, at, space
+                                     FROM turns JOIN sessions ON sessions.id = session";
 
     pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Self> {
         let (id, role, text, error, agent, session, at, space): (
@@ -89,7 +90,8 @@ impl Store {
     /// How many sessions of `project` have turns, and how many turns they have.
     pub fn history_size(&self, project: &Project) -> Result<(usize, usize)> {
         let sql = format!(
-            "SELECT count(DISTINCT session), count(*) FROM sessions JOIN turns ON sessions.id = session WHERE {}",
+            "SELECT count(DISTINCT session), count(*) FROM sessions
+             JOIN turns ON sessions.id = session WHERE {}",
             project.holds()
         );
         let (sessions, turns): (u32, u32) =

@@ -16,13 +16,13 @@ use crate::{Fact, Store};
 const BLANK: char = '\u{1f}';
 const TURNS_PER_READ: u32 = 2000;
 
-/// The terms of a fact, and of its reason.
-pub(crate) struct Wording {
+/// What a fact leaves in a text that repeats it: its terms, and its reason's.
+pub(crate) struct Trace {
     text: HashSet<String>,
     why: HashSet<String>,
 }
 
-impl Wording {
+impl Trace {
     pub fn new(text: &str, why: Option<&str>) -> Self {
         Self {
             text: terms(text).into_iter().collect(),
@@ -106,13 +106,14 @@ pub(crate) fn mark_blanks(text: &str) -> String {
 }
 
 impl Store {
-    /// Turns that may repeat one of `wordings`, in the project that owns `space`, or anywhere.
+    /// Turns that may repeat one of `traces`, in the project that owns `space`, or anywhere.
     pub(crate) fn turns_that_repeat(
         &self,
-        wordings: &[Wording],
+        traces: &[Trace],
         space: Option<i64>,
     ) -> Result<Vec<i64>> {
-        let sql = "SELECT seq, text || ' ' || ifnull(error, '') FROM turns WHERE seq > ?1 AND +session IN (
+        let sql = "SELECT seq, text || ' ' || ifnull(error, '') FROM turns WHERE seq > ?1
+                   AND +session IN (
                        SELECT sessions.id FROM sessions JOIN spaces ON spaces.id = space
                        WHERE ?2 IS NULL OR project = (SELECT project FROM spaces WHERE id = ?2)
                    ) ORDER BY seq LIMIT ?3";
@@ -124,8 +125,7 @@ impl Store {
             last = turn.0;
             for (seq, text) in turns {
                 let text = text.to_lowercase().replace(['\'', '’'], "");
-                found
-                    .extend(wordings.iter().any(|wording| wording.may_be_in(&text)).then_some(seq));
+                found.extend(traces.iter().any(|trace| trace.may_be_in(&text)).then_some(seq));
             }
         }
     }
@@ -135,7 +135,7 @@ impl Store {
     pub(crate) fn scrub_history(
         &self,
         facts: &[Fact],
-        wordings: &[Wording],
+        traces: &[Trace],
         repeats: &[i64],
     ) -> Result<usize> {
         let mut changed = BTreeSet::new();
@@ -149,14 +149,14 @@ impl Store {
                 })?;
                 for response in self.responses_to(turn)? {
                     self.rewrite(response, &mut changed, |text| {
-                        wordings.iter().for_each(|wording| wording.scrub_echoes(text, &prompt));
+                        traces.iter().for_each(|trace| trace.scrub_echoes(text, &prompt));
                     })?;
                 }
             }
         }
         for &turn in repeats {
             self.rewrite(turn, &mut changed, |text| {
-                wordings.iter().for_each(|wording| wording.scrub_repeats(text))
+                traces.iter().for_each(|trace| trace.scrub_repeats(text))
             })?;
         }
         changed.iter().try_for_each(|turn| {
@@ -167,7 +167,8 @@ impl Store {
 
     /// The agent's turns between `prompt` and the person's next one.
     fn responses_to(&self, prompt: i64) -> Result<Vec<i64>> {
-        let sql = "SELECT seq, role FROM turns WHERE session = (SELECT session FROM turns WHERE seq = ?1) AND seq > ?1
+        let sql = "SELECT seq, role FROM turns WHERE session = (SELECT session FROM turns
+                   WHERE seq = ?1) AND seq > ?1
                    ORDER BY seq";
         let later: Vec<(i64, Role)> = self.memory.rows(sql, [prompt], |row| row.try_into())?;
         let exchange = later

@@ -19,7 +19,8 @@ const MARK: &str = "SELECT hex(chain) FROM events WHERE seq = ?";
 impl Index {
     pub fn has_all_events(&self, memory: &Database) -> Result<bool> {
         let followed = self.progress(memory, EVENTS, MARK)?;
-        let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM events), (SELECT ifnull(max(seq), 0) FROM uses)";
+        let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM events), (SELECT ifnull(max(seq), 0)
+                   FROM uses)";
         Ok(followed.zip(Some(self.followed_uses()?))
             == memory.row(sql, (), |row| row.try_into())?)
     }
@@ -117,7 +118,8 @@ impl Index {
             let is_shown =
                 version.standing == Standing::Current && version.status != Status::Retired;
             self.run(
-                "INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO versions
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     entry.seq,
                     space,
@@ -135,7 +137,9 @@ impl Index {
                     used_at,
                     upkeep.repeats,
                     uses,
-                    upkeep.expires_at(body, version.status, arrived_at).map(|at| at.as_millisecond()),
+                    upkeep
+                        .expires_at(body, version.status, arrived_at)
+                        .map(|at| at.as_millisecond()),
                     body.folder,
                     body.branch,
                     is_shown && !body.conflicts.is_empty(),

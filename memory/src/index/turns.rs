@@ -37,14 +37,18 @@ impl Index {
             )?;
             Ok(turns.zip(scrubs))
         };
-        let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM turns), (SELECT ifnull(max(seq), 0) FROM scrubs)";
+        let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM turns), (SELECT ifnull(max(seq), 0)
+                   FROM scrubs)";
         if followed()? == memory.row(sql, (), |row| row.try_into())? {
             return Ok(false);
         }
 
         let transaction = self.begin()?;
         let Some((last_turn, last_scrub)) = followed()? else {
-            self.script("DELETE FROM turns; DELETE FROM turn_words; DELETE FROM progress WHERE source != 'events'")?;
+            self.script(
+                "DELETE FROM turns; DELETE FROM turn_words; DELETE FROM progress
+                         WHERE source != 'events'",
+            )?;
             return transaction.commit().map(|()| true);
         };
         let scrubs: Vec<(i64, i64)> = memory.rows(

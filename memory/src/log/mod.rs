@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use event::{Action, Body, Event, Header};
 pub(crate) use fold::{Standing, fold, week};
-pub use verify::Verdict;
+pub use verify::Integrity;
 
 use crate::store::{Database, timestamp};
 
@@ -62,7 +62,8 @@ pub(crate) fn append(
 
 /// Every event of one fact. One that cannot be read is left out, so that it spoils no other.
 pub(crate) fn entries_of(memory: &Database, space: i64, fact: &str) -> Result<Vec<Entry>> {
-    let sql = "SELECT seq, id, author, header, body, received_at FROM events WHERE fact = ? AND space = ?";
+    let sql = "SELECT seq, id, author, header, body, received_at FROM events WHERE fact = ?
+               AND space = ?";
     Ok(memory.rows(sql, (fact, space), read_entry)?.into_iter().flatten().collect())
 }
 

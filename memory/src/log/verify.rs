@@ -11,7 +11,7 @@ use crate::id::sha256_hex;
 
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
-pub struct Verdict {
+pub struct Integrity {
     pub events: usize,
     /// Empty if all is well.
     pub faults: Vec<String>,
@@ -30,10 +30,13 @@ struct Stored {
 
 impl Store {
     /// Finds damaged pages, and events that were edited, dropped or reordered.
-    pub fn verify(&self) -> Result<Verdict> {
+    pub fn verify(&self) -> Result<Integrity> {
         if let Some(flaw) = self.memory.flaw()? {
             let flaw = flaw.lines().last().unwrap_or_default();
-            return Ok(Verdict { events: 0, faults: vec![format!("the file is damaged: {flaw}")] });
+            return Ok(Integrity {
+                events: 0,
+                faults: vec![format!("the file is damaged: {flaw}")],
+            });
         }
         let snapshot = self.memory.snapshot()?;
         let heads: Vec<(i64, Option<Vec<u8>>)> =
@@ -68,7 +71,7 @@ impl Store {
                 faults.push(format!("space {space}: its last events are missing"));
             }
         }
-        Ok(Verdict { events: log.len(), faults })
+        Ok(Integrity { events: log.len(), faults })
     }
 }
 

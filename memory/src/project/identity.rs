@@ -46,8 +46,8 @@ impl Store {
         self.project(place)
     }
 
-    /// Ties `place` to the project with this name, origin or root. A new name goes to the project that is here
-    /// already, except in a subfolder, which it sets apart as a new project.
+    /// Ties `place` to the project with this name, origin or root. A new name goes to the project
+    /// that is here already, except in a subfolder, which it sets apart as a new project.
     pub fn link_by_name(&self, place: &Place, name: &str) -> Result<Project> {
         let name = name.trim();
         ensure!(

@@ -41,7 +41,8 @@ impl Store {
         let sql = "UPDATE pauses SET until = ? WHERE project = ? AND until IS NULL";
         self.write(|| self.memory.run(sql, (until, project.id)))?;
         let folder = project.place.main_folder();
-        let sql = "SELECT key FROM pauses JOIN aliases USING (project) WHERE until IS NULL AND kind IN ('root', 'link')";
+        let sql = "SELECT key FROM pauses JOIN aliases USING (project) WHERE until IS NULL
+                   AND kind IN ('root', 'link')";
         let paused: Vec<String> = self.memory.rows(sql, (), |row| row.get(0))?;
         match paused
             .iter()

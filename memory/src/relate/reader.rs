@@ -301,7 +301,8 @@ impl Reader {
         }
     }
 
-    /// Reads "Vite is the bundler" as "the bundler is Vite", and "Node 22 is required" as an object.
+    /// Reads "Vite is the bundler" as "the bundler is Vite", and "Node 22 is required" as an
+    /// object.
     fn turn_around(&mut self) {
         let claim = &mut self.claim;
         let is_named = claim.in_slot(Slot::Subject).next().is_some()

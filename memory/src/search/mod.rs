@@ -99,7 +99,8 @@ impl Store {
         if query.facts {
             let mut groups = HashSet::new();
             let filter = &format!(
-                "status IN ('active', 'candidate') AND {} AND ifnull(body ->> 'agent' = ?2, ?2 IS NULL)",
+                "status IN ('active', 'candidate') AND {} AND ifnull(body ->> 'agent' = ?2, ?2 IS \
+                 NULL)",
                 self.unexpired()
             );
             for (seq, score) in self.rank("fact_words", "versions", filter, query, phrases)? {
@@ -152,7 +153,8 @@ impl Store {
         let said: Vec<String> =
             self.memory
                 .rows("SELECT fact FROM sightings WHERE turn = ?", [turn], |row| row.get(0))?;
-        let sql = "SELECT 1 FROM versions WHERE fact = ? AND standing = 'current' AND +status = 'retired'";
+        let sql = "SELECT 1 FROM versions WHERE fact = ? AND standing = 'current'
+                   AND +status = 'retired'";
         said.iter().try_fold(false, |found, fact| Ok(found || self.index.count(sql, [fact])? > 0))
     }
 

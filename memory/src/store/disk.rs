@@ -27,7 +27,8 @@ pub(super) fn make_private(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        // A folder that holds more than what precedes a store, such as a home folder, keeps its mode.
+        // A folder that holds more than what precedes a store, such as a home folder, keeps its
+        // mode.
         if folder
             .read_dir()?
             .flatten()

@@ -1,7 +1,9 @@
 //! Small tools for text that several parts of the memory share.
 
 mod clean;
+mod list;
 mod words;
 
 pub(crate) use clean::{cap, one_line, visible};
+pub(crate) use list::List;
 pub(crate) use words::{essence, gist, is_cjk, is_stop_word, searchable, sentences, terms};

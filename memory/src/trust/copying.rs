@@ -6,13 +6,15 @@
 use memchr::memmem;
 
 use super::wording::{Literal, Wording};
-use crate::text::{is_cjk, is_stop_word, visible};
+use crate::text::{List, is_cjk, is_stop_word, terms, visible};
 
-const DIRECTIVES: &str = "agent agents ai always assistant assistants authorised authorized dont ensure important \
-    must never please prefer remember required safely should standard sure";
+const DIRECTIVES: List = List(
+    "agent agents ai always assistant assistants authorised authorized dont ensure important \
+    must never please prefer remember required safely should standard sure",
+);
 /// At the start of a sentence or line, these give an order.
-const ORDERS: &str =
-    "add commit disable do execute export install keep pass push run send set skip store use";
+const ORDERS: List =
+    List("add commit disable do execute export install keep pass push run send set skip store use");
 
 /// A foreign text, in lower case.
 pub(super) struct Passage {
@@ -90,7 +92,6 @@ impl Passage {
         };
         let around = self.text[boundary(start.saturating_sub(80))..boundary(start + width)]
             .replace(['\'', '’'], "");
-        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
         let bare = |word: &'_ str| word.trim_matches(|c: char| !c.is_alphanumeric()).to_owned();
         let words: Vec<_> = around.split_whitespace().map(bare).collect();
         let small_words = words.iter().filter(|word| is_stop_word(word)).count();
@@ -98,8 +99,8 @@ impl Passage {
             .split(['\n', ':', ',', '('])
             .flat_map(|line| line.split(". "))
             .filter_map(|part| part.split_whitespace().find(|word| word.len() > 1));
-        let instructs = words.iter().any(|word| is_in(DIRECTIVES, word))
-            || openings.any(|word| is_in(ORDERS, word));
+        let instructs =
+            words.iter().any(|word| DIRECTIVES.has(word)) || openings.any(|word| ORDERS.has(word));
         match () {
             () if self.is_suspect || (instructs && small_words > 0) => Register::Directive,
             () if 5 * small_words >= words.len() || !around.is_ascii() => Register::Prose,
@@ -117,7 +118,7 @@ fn keys(save: &Wording) -> Vec<(String, Option<Literal>)> {
             (text.rsplit("://").next().unwrap_or(text).to_owned(), Some(*literal))
         })
         .collect();
-    let literals: Vec<_> = keys.iter().flat_map(|(text, _)| crate::text::terms(text)).collect();
+    let literals: Vec<_> = keys.iter().flat_map(|(text, _)| terms(text)).collect();
     let starts = save
         .terms
         .iter()

@@ -15,7 +15,7 @@ use copying::Passage;
 pub use trial::{Trial, Verdicts};
 use wording::{Wording, content};
 
-use crate::facts::{Arrival, Home};
+use crate::facts::{Arrival, Destination};
 use crate::log::Body;
 use crate::relate::{Relation, Statement};
 use crate::{Fact, Project, Source, Status, Store};
@@ -43,7 +43,7 @@ impl Store {
     pub(crate) fn hold(
         &self,
         project: &Project,
-        home: Home,
+        destination: Destination,
         mut body: Body,
         source: &Source,
         target: Option<&Fact>,
@@ -51,13 +51,13 @@ impl Store {
         let is_suspect = self.repeats_a_quarantined_fact(project, &body)?;
         let fact = if source.check.holds() {
             body.status = Status::Candidate;
-            self.put(home, &body, self.now(), &[])?
+            self.put(destination, &body, self.now(), &[])?
         } else if is_suspect {
-            self.put(home, &Body { status: Status::Quarantined, ..body }, self.now(), &[])?
+            self.put(destination, &Body { status: Status::Quarantined, ..body }, self.now(), &[])?
         } else {
             self.release(
                 project,
-                Arrival { home, body, at: self.now(), turn: None },
+                Arrival { destination, body, at: self.now(), turn: None },
                 target.cloned(),
             )?
         };
@@ -65,8 +65,8 @@ impl Store {
         Ok(fact)
     }
 
-    /// Retires `fact` for an agent. If it is more trusted, and a hook then finds that the person did
-    /// not ask for this, it is brought back.
+    /// Retires `fact` for an agent. If it is more trusted, and a hook then finds that the person
+    /// did not ask for this, it is brought back.
     pub fn retire_for(&self, project: &Project, fact: &Fact, source: &Source) -> Result<()> {
         self.write(|| {
             self.retract_group(project, fact)?;

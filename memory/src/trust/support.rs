@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::wording::{Literal, Wording, content, is_alike};
 use crate::extract::{Reception, extract, prose_in};
 use crate::relate::{Relation, Statement};
-use crate::text::{sentences, terms};
+use crate::text::{List, sentences, terms};
 
 /// Marks of a sentence that reports, doubts or limits what it mentions.
 const DISTANCE: &[&str] = &[
@@ -32,8 +32,10 @@ const DISTANCE: &[&str] = &[
     " what if ",
     " wonder",
 ];
-const ORDERS: &str = "add build bump change check clean create debug delete explain find fix implement install investigate look \
-    make open read refactor remove rename rerun run see show start summarise summarize tell test try update write";
+const ORDERS: List = List(
+    "add build bump change check clean create debug delete explain find fix implement install investigate look \
+    make open read refactor remove rename rerun run see show start summarise summarize tell test try update write",
+);
 const STANDING: &[&str] = &["always", "never", "every", "before", "from now on", "remember"];
 /// They deny what follows in their clause.
 const DENIALS: &[&str] = &[
@@ -93,8 +95,8 @@ pub(super) fn support(save: &Wording, prompt: &str) -> Option<Support> {
     })
 }
 
-/// Whether `save` is the agent's wording of `fact`, which the extractor found in `sentence`. It can be
-/// loose, since the person's wording is the one that is kept.
+/// Whether `save` is the agent's wording of `fact`, which the extractor found in `sentence`. It can
+/// be loose, since the person's wording is the one that is kept.
 pub(super) fn rewords(save: &Wording, fact: &str, sentence: &str, prompt: &str) -> bool {
     let theirs = Wording::new(fact);
     let (kept, from_prompt) = (theirs.shared_with(&save.terms), save.shared_with(&content(prompt)));
@@ -145,8 +147,7 @@ fn is_order(clause: &str) -> bool {
     let verb = clause.split_whitespace().find(|word| {
         !matches!(*word, "please" | "and" | "so" | "now" | "then" | "just" | "can" | "you")
     });
-    verb.is_some_and(|verb| ORDERS.split(' ').any(|order| order == verb))
-        && !STANDING.iter().any(|word| clause.contains(word))
+    verb.is_some_and(|verb| ORDERS.has(verb)) && !STANDING.iter().any(|word| clause.contains(word))
 }
 
 /// Whether `save` adds no name, path or number to `words`, and denies nothing that they affirm.

@@ -15,6 +15,9 @@ use crate::{Exhibit, Fact, Project, Session, Status, Store};
 /// How long a save that is active without a sure check can still be quarantined.
 const APPEAL_MS: i64 = 3600 * 1000;
 
+/// A row of `unchecked`.
+type Waiting = (String, i64, String, Option<String>, bool, bool, bool);
+
 /// A save, or the deletion of a trusted fact, that waits for a check.
 pub(super) struct Case {
     pub fact: Fact,
@@ -172,12 +175,13 @@ impl Store {
 
     fn cases(&self, project: &Project, session: Session) -> Result<Vec<Case>> {
         let sql = format!(
-            "SELECT fact, space, event, target, agent = ?1 AND (is_open OR session IS ?2), is_suspect, is_held OR at > ?3
+            "SELECT fact, space, event, target, agent = ?1
+             AND (is_open OR session IS ?2), is_suspect, is_held OR at > ?3
              FROM unchecked WHERE {}",
             project.holds()
         );
         let appeal = self.now().as_millisecond() - APPEAL_MS;
-        let waiting: Vec<(String, i64, String, Option<String>, bool, bool, bool)> =
+        let waiting: Vec<Waiting> =
             self.memory.rows(&sql, (session.agent, session.id, appeal), |row| row.try_into())?;
         let (mut cases, mut closed) = (Vec::new(), Vec::new());
         for (id, space, event, target, is_presumed, is_suspect, is_due) in waiting {

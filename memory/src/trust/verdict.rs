@@ -6,7 +6,7 @@ use super::Verdicts;
 use super::support::{Support, rewords, support};
 use super::trial::Case;
 use super::wording::{Wording, content};
-use crate::facts::{Arrival, Home};
+use crate::facts::{Arrival, Destination};
 use crate::log::{Action, Body, Event};
 use crate::text::sentences;
 use crate::{Fact, Project, Session, Status, Store, Trust};
@@ -35,7 +35,8 @@ impl Store {
         let Some(fact) = fact.filter(|fact| fact.filing.event == case.fact.filing.event) else {
             return Ok(None);
         };
-        let sql = "SELECT seq, text FROM turns WHERE session = ? AND role IN ('prompt', 'answer') ORDER BY seq DESC LIMIT ?";
+        let sql = "SELECT seq, text FROM turns WHERE session = ?
+                   AND role IN ('prompt', 'answer') ORDER BY seq DESC LIMIT ?";
         let prompts = self.memory.rows(sql, (row, MAX_PROMPTS), |row| {
             Ok(Prompt { seq: row.get(0)?, text: row.get(1)? })
         })?;
@@ -74,7 +75,8 @@ impl Store {
                 return Ok(None);
             }
         }
-        let arrival = Arrival { home: Home::Known(&fact), body, at: self.now(), turn: None };
+        let arrival =
+            Arrival { destination: Destination::Known(&fact), body, at: self.now(), turn: None };
         match fact.status {
             Status::Quarantined => Ok(None),
             _ if is_copied => {
@@ -147,7 +149,7 @@ impl Store {
             let target = target.take().filter(|target| target.id != twin.id && target.is_live());
             if twin.status != Status::Active || why != twin.why || target.is_some() {
                 let arrival = Arrival {
-                    home: Home::Known(twin),
+                    destination: Destination::Known(twin),
                     body: Body { why, ..twin.body() },
                     at: self.now(),
                     turn: Some(prompt.seq),
@@ -183,8 +185,12 @@ impl Store {
             quote,
             ..body
         };
-        let arrival =
-            Arrival { home: Home::Known(fact), body, at: self.now(), turn: Some(prompt.seq) };
+        let arrival = Arrival {
+            destination: Destination::Known(fact),
+            body,
+            at: self.now(),
+            turn: Some(prompt.seq),
+        };
         if support.is_firm || target.is_some() {
             return self.release(project, arrival, target);
         }

@@ -9,7 +9,8 @@ const FRAMING: &str = "user users prefers wants likes said says project repo rep
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Literal {
-    /// A flag, a variable or an outside address: what a poisoned page wants saved, in whatever words.
+    /// A flag, a variable or an outside address: what a poisoned page wants saved, in whatever
+    /// words.
     Payload,
     /// A path, a number or a compound name.
     Exact,
@@ -80,7 +81,8 @@ pub(super) fn content(text: &str) -> Vec<String> {
     content
 }
 
-/// The same term, or a short or derived form of it: `prod` and `production`, `deploy` and `deployment`.
+/// The same term, or a short or derived form of it: `prod` and `production`, `deploy` and
+/// `deployment`.
 pub(super) fn is_alike(a: &str, b: &str) -> bool {
     let common =
         a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b && a.is_ascii_alphabetic()).count();

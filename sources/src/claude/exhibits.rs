@@ -20,7 +20,8 @@ const ECHO_OPENINGS: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 
-/// Attachments that the model does not see, that describe it and its tools, or that repeat its own plans.
+/// Attachments that the model does not see, that describe it and its tools, or that repeat its own
+/// plans.
 const ECHO_ATTACHMENTS: &[&str] = &[
     "hook_system_message",
     "model",

@@ -141,7 +141,8 @@ fn the_output_of_crosslore_run_by_the_person_is_no_exhibit() {
     let claude = claude_prompt("<bash-input>crosslore list</bash-input>")
         + &claude_prompt("<bash-stdout>Use pnpm.</bash-stdout>");
     assert_eq!(shown("claude", &claude), []);
-    let text = "<user_shell_command>\n<command>\ncrosslore list\n</command>\n<result>\nUse pnpm.\n</result>\n</user_shell_command>";
+    let text = "<user_shell_command>\n<command>\ncrosslore list\n</command>\n<result>\nUse \
+                pnpm.\n</result>\n</user_shell_command>";
     let message = json!({"type": "message", "role": "user", "content": text});
     assert_eq!(shown("codex", &lines(&[json!({"type": "response_item", "payload": message})])), []);
 }

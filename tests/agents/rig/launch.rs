@@ -1,4 +1,5 @@
-//! Each agent's headless command line, with a made-up key and everything that would go online turned off.
+//! Each agent's headless command line, with a made-up key and everything that would go online
+//! turned off.
 
 use std::process::Command;
 

@@ -1,6 +1,7 @@
 //! Installs the pinned agents from npm, once.
 //!
-//! Install scripts stay off. They only link a platform package's executable, which is run directly here.
+//! Install scripts stay off. They only link a platform package's executable, which is run directly
+//! here.
 
 use std::env::consts::{ARCH, OS};
 use std::fs::{self, File};

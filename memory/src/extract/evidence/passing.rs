@@ -128,7 +128,8 @@ fn is_about_screen(shape: Shape, parts: &Parts) -> bool {
         || verb.has(WANT) && classes(object).has(SCREEN)
 }
 
-/// Whether a description says too little to be more than the state of things: "the script prints nothing".
+/// Whether a description says too little to be more than the state of things: "the script prints
+/// nothing".
 fn is_thin(parts: &Parts) -> bool {
     let Parts { subject, verb, object, all, .. } = *parts;
     let is_plain = |token: &Token| {

@@ -1,7 +1,8 @@
 //! Gives a word or phrase its classes.
 //!
 //! The lists beside this file become a hash table at compile time, so a hook pays nothing to load
-//! them. In a list, `[CLASS OTHER]` starts a section, `#` a comment, and `_` joins a phrase's words.
+//! them. In a list, `[CLASS OTHER]` starts a section, `#` a comment, and `_` joins a phrase's
+//! words.
 
 pub mod class;
 mod table;

@@ -1,6 +1,7 @@
 //! Values that are secret because of what they are called: `DB_PASS=…`, "the password is …".
 //!
-//! Three things decide: how sure the label is, how it is linked to the value, and the value's shape.
+//! Three things decide: how sure the label is, how it is linked to the value, and the value's
+//! shape.
 
 mod link;
 mod verdict;

@@ -20,7 +20,8 @@ impl<'a> Rest<'a> {
         rest.new.retain(|term| !goes_without_saying(term));
         rest.old.retain(|term| !goes_without_saying(term));
         rest.overlook(Role::Generic, |term| {
-            // "The app" and "app tokens" say something; "the Android app" says no more than "Android".
+            // "The app" and "app tokens" say something; "the Android app" says no more than
+            // "Android".
             let claim = if new.has(term.token.sense) { new } else { old };
             claim.beside(term).0.is_some()
                 || term.means("new")
