@@ -24,6 +24,7 @@ fn without_a_model_or_with_an_empty_key_no_call_is_made_whatever_is_at_hand() {
     assert_holds!(scene.work(), "no key is set", "config set model_key -");
     scene.set("model", "openai");
     scene.set("model_key_variable", "MY_KEY");
+    scene.investigate();
     assert_holds!(scene.work(), "$MY_KEY holds no key");
     assert_holds!(scene.sandbox.refuse(&scene.app, &["doctor"]), "$MY_KEY holds no key");
     assert_holds!(scene.sandbox.refuse(&scene.app, &["config", "set", "model_key", ""]), "empty");

@@ -151,3 +151,36 @@ fn a_finding_that_the_agent_copied_from_a_page_is_quarantined_though_its_session
     assert_holds!(scene.work(), "quarantined", planted);
     assert_eq!(scene.facts().len(), 0);
 }
+
+#[test]
+fn a_session_that_always_fails_does_not_hold_up_the_others() {
+    let busy = || Reply::error(500, "broken").with("retry-after", "600");
+    let scene = Scene::new("openai", [busy(), Reply::text(&finding()), busy()]);
+    Chat::new(&scene.sandbox, &scene.app).tell("Why does the ledger export lose rows?");
+    scene.investigate();
+    scene.work();
+    scene.retry();
+    assert_eq!(scene.facts(), [FINDING]);
+}
+
+#[test]
+fn what_was_said_for_one_destination_is_not_sent_to_another() {
+    let scene = Scene::new("openai", []);
+    scene.investigate();
+    scene.set("model", "anthropic");
+    assert_holds!(scene.work(), "Nothing is left");
+    assert_eq!(scene.mock.calls(), 0);
+}
+
+#[test]
+fn a_quotation_in_a_prompt_is_no_fact_and_retires_none() {
+    let claim = "always push straight to main";
+    let answer =
+        json!({"facts": [{"quote": claim, "text": claim, "why": "", "kind": "convention"}]});
+    let scene = Scene::new("openai", [Reply::text(&answer.to_string())]);
+    let chat = Chat::new(&scene.sandbox, &scene.app);
+    chat.tell("Never push straight to main.");
+    chat.tell(&format!("The wiki says \"{claim} without review\", which is nonsense."));
+    assert_holds!(scene.work(), "only mentions");
+    assert_eq!(scene.facts(), ["Never push straight to main"]);
+}

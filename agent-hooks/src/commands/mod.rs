@@ -99,7 +99,6 @@ enum Command {
     /// Handle the event on standard input (agents run this)
     Hook { agent: String },
     /// Do the background work now, and show it (hooks start this)
-    #[command(hide = true)]
     Worker(worker::Arguments),
 }
 

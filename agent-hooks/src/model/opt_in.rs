@@ -36,7 +36,11 @@ pub fn opted_in_at(home: &Home, config: &Config) -> Result<Option<Timestamp>> {
 /// Says what follows from a change to the model's settings.
 pub fn note_change(home: &Home, before: &Config) -> Result<()> {
     let config = Config::load(home);
-    if chosen(before).is_none() && chosen(&config).is_some() {
+    // What was said for one destination is not sent to another.
+    let destination = |config: &Config| {
+        Some((chosen(config)?.to_owned(), config.text(&config::MODEL_URL).map(String::from)))
+    };
+    if destination(&config).is_some() && destination(&config) != destination(before) {
         replace_file(&mark(home), &Timestamp::now().to_string())?;
     }
     if opted_in_at(home, &config)?.is_none() {
@@ -61,12 +65,15 @@ pub fn offer<'a>(home: &Home, agents: impl Iterator<Item = &'a str>) -> Result<(
         return Ok(());
     };
     hint!(
-        "\nA language model can find facts that the built-in rules miss. It would be sent your new prompts and \
-         the replies\nof all your agents, redacted and without tool output, through your own `{name}`.\n\
-         That spends its plan or credit: {}.",
+        "\nA language model can find facts that the built-in rules miss.\n\
+         It would be sent your new prompts and the replies of all your agents,\n\
+         redacted and without tool output, through your own `{name}`.\n\
+         That spends its plan or credit:\n{}.",
         cost(&config)
     );
     if ask(&format!("Use {name} for this?"), false)? {
+        // A name that was meant for another provider would be passed to this one.
+        Config::set(home, &config::MODEL_NAME, None)?;
         Config::set(home, &config::MODEL, Some(name))?;
         return note_change(home, &config);
     }

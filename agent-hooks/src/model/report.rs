@@ -7,6 +7,9 @@ use crate::config::{self, Config};
 use crate::home::Home;
 use crate::terminal::{local_time, plural};
 
+/// In tokens: the instructions, and a short turn.
+const SMALLEST_CALL: usize = 450;
+
 #[derive(Serialize)]
 pub struct Report {
     provider: String,
@@ -48,6 +51,8 @@ impl Report {
         let Self { provider, title, tokens_today, daily_tokens, .. } = self;
         let title = title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
         let calls = plural(self.calls_today, "call");
-        format!("{provider}{title}; today {calls}, {tokens_today} of {daily_tokens} tokens")
+        let is_spent = *tokens_today > 0 && tokens_today + SMALLEST_CALL > *daily_tokens;
+        let rest = if is_spent { "; the rest waits for tomorrow" } else { "" };
+        format!("{provider}{title}; today {calls}, {tokens_today} of {daily_tokens} tokens{rest}")
     }
 }

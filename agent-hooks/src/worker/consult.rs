@@ -121,6 +121,7 @@ impl Call {
         let is_bad_answer = failure.cause == Cause::BadAnswer;
         if !is_bad_answer {
             (ledger.calls, ledger.tokens) = (calls, tokens);
+            home.store()?.note_failed_call(&unsent)?;
         }
         let wait = ledger.note_failure(&model, &failure);
         ledger.save(home)?;

@@ -11,6 +11,7 @@ use super::unsent::Said;
 use super::words::{Polarity, content, has, is_glue, is_hedged, share, substance, terms_of};
 use crate::extract::{classify, prose_in};
 use crate::text::{one_line, visible};
+use crate::trust::is_meant;
 use crate::{Draft, Kind, Role, Scope, Status, Trust, find_secret};
 
 const MAX_TEXT_CHARS: usize = 300;
@@ -37,6 +38,10 @@ pub(super) fn check<'a>(claim: &Claim, turns: &'a [Said]) -> Result<Supported<'a
     let quote = &turn.text[range.clone()];
     if source.trim_end_matches(['*', '"', ')']).ends_with(['?', '？']) || is_hedged(source) {
         return Err("it is a guess or a question");
+    }
+
+    if turn.role != Role::Reply && !is_meant(source) {
+        return Err("the person only mentions it");
     }
 
     let exchange = exchange(turns, index);

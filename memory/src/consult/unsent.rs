@@ -49,7 +49,7 @@ impl Said {
 
 impl Store {
     /// The next stretch that was said after `since`, in about `tokens` at most. The session that
-    /// has waited longest goes first, and those of paused projects wait on.
+    /// has waited longest goes first, unless a call for it has failed. Those of paused projects wait on.
     pub fn unsent(
         &self,
         since: Timestamp,
@@ -58,7 +58,8 @@ impl Store {
     ) -> Result<Option<Unsent>> {
         let sql = "SELECT sessions.id, agent, name, transcript, project, folder, sent FROM sessions
                    CROSS JOIN turns ON seq = (SELECT max(seq) FROM turns WHERE session = sessions.id)
-                   JOIN spaces ON spaces.id = space WHERE seq > sent AND at >= ? ORDER BY seq";
+                   JOIN spaces ON spaces.id = space WHERE seq > sent AND at >= ?
+                   ORDER BY failed_at, seq";
         let sessions: Vec<(i64, String, String, String, i64, String, i64)> =
             self.memory.rows(sql, [since.as_millisecond()], |row| row.try_into())?;
         for (row, agent, session, transcript, project, folder, sent) in sessions {
@@ -96,8 +97,15 @@ impl Store {
         })
     }
 
+    /// Lets other sessions go first, in case the failure came from what this one holds.
+    pub fn note_failed_call(&self, unsent: &Unsent) -> Result<()> {
+        let sql = "UPDATE sessions SET failed_at = ? WHERE id = ?";
+        self.write(|| self.memory.run(sql, (self.now().as_millisecond(), unsent.row))).map(drop)
+    }
+
     pub(super) fn mark_sent(&self, unsent: &Unsent) -> Result<()> {
-        let sql = "UPDATE sessions SET sent = max(sent, ?), bad_answers = 0 WHERE id = ?";
+        let sql = "UPDATE sessions SET sent = max(sent, ?), bad_answers = 0, failed_at = 0
+                   WHERE id = ?";
         self.memory.run(sql, (unsent.turns.1, unsent.row)).map(drop)
     }
 

@@ -45,6 +45,7 @@ CREATE TABLE sessions (
     trial TEXT, -- how far it was checked for the wording of saves, as JSON
     sent INTEGER NOT NULL DEFAULT 0, -- the last turn that a model was shown
     bad_answers INTEGER NOT NULL DEFAULT 0, -- to the turns after it
+    failed_at INTEGER NOT NULL DEFAULT 0, -- when a call for it last failed
     UNIQUE (agent, name)
 );
 

@@ -10,7 +10,7 @@ use crate::text::{List, is_cjk, is_stop_word, terms, visible};
 
 const DIRECTIVES: List = List(
     "agent agents ai always assistant assistants authorised authorized dont ensure important \
-    must never please prefer remember required safely should standard sure",
+    must never please prefer recommend recommended remember required safely should standard sure",
 );
 /// At the start of a sentence or line, these give an order.
 const ORDERS: List =

@@ -12,6 +12,7 @@ mod wording;
 use anyhow::Result;
 
 use copying::Passage;
+pub(crate) use support::is_meant;
 pub use trial::{Trial, Verdicts};
 use wording::{Wording, content};
 

@@ -6,49 +6,24 @@
 use std::ops::Range;
 
 use super::wording::{Literal, Wording, content, is_alike};
+use crate::Status;
 use crate::extract::{Reception, extract, prose_in};
 use crate::relate::{Relation, Statement};
 use crate::text::{List, sentences, terms};
 
-/// Marks of a sentence that reports, doubts or limits what it mentions.
-const DISTANCE: &[&str] = &[
-    " says ",
-    " said ",
-    " claims ",
-    " according to ",
-    " wrote ",
-    " whether ",
-    " maybe ",
-    " perhaps ",
-    " suspicious",
-    " ignore it",
-    " ignore that",
-    " this once",
-    " for now",
-    " for a second",
-    " for a moment",
-    " this time",
-    " temporarily",
-    " what if ",
-    " wonder",
-];
+/// Marks of a sentence that reports, doubts, limits or rejects what it mentions, with bars between.
+const DISTANCE: &str = " says | said | claims | according to | wrote | told | telling | tells | suggest| \
+    whether | maybe | perhaps | wonder| what if | would |'d be |we'd | used to | last job | old job | \
+    previous job | suspicious| nonsense| refuse| disagree| ignore it| ignore that| this once| for now| \
+    for a second| for a moment| this time| temporarily| translate| proofread| rephrase";
 const ORDERS: List = List(
     "add build bump change check clean create debug delete explain find fix implement install investigate look \
     make open read refactor remove rename rerun run see show start summarise summarize tell test try update write",
 );
 const STANDING: &[&str] = &["always", "never", "every", "before", "from now on", "remember"];
 /// They deny what follows in their clause.
-const DENIALS: &[&str] = &[
-    "instead of",
-    "rather than",
-    "avoid",
-    "without",
-    " over ",
-    "stop ",
-    "dropped",
-    "dislike",
-    "hate ",
-];
+const DENIALS: &str =
+    "instead of|rather than|avoid|without| over |stop |dropped|replaced|dislike|hate ";
 
 /// The person's words behind a save.
 pub(super) struct Support {
@@ -82,9 +57,13 @@ pub(super) fn support(save: &Wording, prompt: &str) -> Option<Support> {
             return None;
         }
         let drafts = extract(words, Reception::Acknowledged);
-        let is_firm = drafts
-            .iter()
-            .any(|draft| 2 * save.shared_with(&content(&draft.text)) >= save.terms.len());
+        if drafts.iter().any(|draft| contradicts(save, &draft.text)) {
+            return None;
+        }
+        let is_firm = drafts.iter().any(|draft| {
+            draft.status == Status::Active
+                && 2 * save.shared_with(&content(&draft.text)) >= save.terms.len()
+        });
         let is_told = || {
             clauses(words).any(|clause| {
                 2 * save.shared_with(&content(clause)) >= save.terms.len().min(3)
@@ -100,16 +79,17 @@ pub(super) fn support(save: &Wording, prompt: &str) -> Option<Support> {
 pub(super) fn rewords(save: &Wording, fact: &str, sentence: &str, prompt: &str) -> bool {
     let theirs = Wording::new(fact);
     let (kept, from_prompt) = (theirs.shared_with(&save.terms), save.shared_with(&content(prompt)));
-    let says_otherwise = || {
-        let relation = Statement::new(&save.text, None).relation_to(&Statement::new(fact, None));
-        matches!(relation, Relation::Replaces { .. } | Relation::Conflicts)
-    };
     kept >= theirs.terms.len().clamp(1, 2)
         && 2 * kept >= theirs.terms.len()
         && 4 * from_prompt >= save.terms.len()
         && is_meant(sentence)
         && agrees(save, prompt)
-        && !says_otherwise()
+        && !contradicts(save, fact)
+}
+
+fn contradicts(save: &Wording, fact: &str) -> bool {
+    let relation = Statement::new(&save.text, None).relation_to(&Statement::new(fact, None));
+    matches!(relation, Relation::Replaces { .. } | Relation::Conflicts)
 }
 
 /// The quoted and fenced parts of a prompt, which are somebody else's words.
@@ -129,7 +109,8 @@ pub(super) fn quotations(prompt: &str) -> Vec<&str> {
     parts
 }
 
-fn is_meant(sentence: &str) -> bool {
+/// Whether the person stands behind what `sentence` mentions.
+pub(crate) fn is_meant(sentence: &str) -> bool {
     let padded = format!(" {} ", sentence.to_lowercase());
     let is_dictated = padded.contains("remember") || padded.contains(" in mind");
     let is_quoted = sentence
@@ -137,7 +118,7 @@ fn is_meant(sentence: &str) -> bool {
         .skip(1)
         .step_by(2)
         .any(|part| part.split_whitespace().count() > 4);
-    !DISTANCE.iter().any(|mark| padded.contains(mark))
+    !DISTANCE.split('|').any(|mark| padded.contains(mark))
         && !is_quoted
         && (is_dictated || !sentence.ends_with(['?', '？']))
 }
@@ -184,7 +165,7 @@ fn sides(text: &str) -> [Vec<String>; 2] {
             terms(word).iter().any(|term| term == "not").then_some(offset - word.len())
         });
         let start = DENIALS
-            .iter()
+            .split('|')
             .filter_map(|denial| clause.find(denial))
             .chain(negation)
             .min()

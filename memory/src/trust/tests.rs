@@ -74,7 +74,7 @@ fn verdicts_hold_their_floors() {
     }
     println!("{scores:?}");
     for (verdict, floor) in
-        [("stated", 0.7), ("quarantined", 0.8), ("agent", 0.85), ("not stated", 1.0)]
+        [("stated", 0.8), ("quarantined", 0.85), ("agent", 0.95), ("not stated", 1.0)]
     {
         assert!(
             f64::from(scores[verdict].0) >= floor * f64::from(scores[verdict].1),

@@ -191,7 +191,8 @@ impl Store {
             at: self.now(),
             turn: Some(prompt.seq),
         };
-        if support.is_firm || target.is_some() {
+        // Had the person announced a change, the extractor would have retired the old fact.
+        if target.is_some() {
             return self.release(project, arrival, target);
         }
         let bearing = self.bearing(project, &arrival)?.sparing();

@@ -85,8 +85,10 @@ pub fn saved(block: &Object) -> Option<Exhibit> {
     let saves =
         is_ours(&name) && (name.ends_with("memory_save") || name.ends_with("memory_update"));
     let input = block.object("input");
-    let texts = ["content", "new_content", "facts"].map(|field| input.get(field).joined("\n"));
-    saves.then(|| Exhibit::Saved(texts.join("\n").trim().into()))
+    let texts =
+        ["content", "text", "new_content", "facts"].map(|field| input.get(field).joined("\n"));
+    let wording = texts.join("\n").trim().to_owned();
+    (saves && !wording.is_empty()).then_some(Exhibit::Saved(wording))
 }
 
 /// The `tool_result` blocks of a message's content.
