@@ -102,7 +102,7 @@ fn ends_clause(next: Option<Role>) -> bool {
     matches!(next, None | Some(Break | Now))
 }
 
-/// "Priya is the release manager."
+/// "Alpha is the release manager."
 fn holds_office(predicate: &[Token]) -> bool {
     let mut words = predicate.iter().filter(|token| token.role != Now).map(|token| token.role);
     words.by_ref().take(2).eq([Be, The]) && words.take(3).any(|role| role == Attribute)

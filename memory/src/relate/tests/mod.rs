@@ -42,7 +42,7 @@ fn a_new_value_for_the_same_thing_replaces() {
             ("The dev server runs on port 3000", "dev server is on 5173"),
             ("Logs are kept for 14 days", "we keep logs for 2 months"),
             ("Run the tests with `make check`", "The test command is `just test`"),
-            ("The release manager is Priya", "Tomasz is the release manager"),
+            ("The release manager is Alpha", "Bravo is the release manager"),
         ],
     );
 }
