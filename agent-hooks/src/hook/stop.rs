@@ -10,7 +10,8 @@ use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::reading::{Phase, Reader};
 
-const PATIENCE: Duration = Duration::from_millis(600);
+/// How long to wait for a lock, leaving time to tell of the failure.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 pub fn run(call: &Call, transcript: &Transcript) {
     let is_end = call.payload.moment == Moment::End;

@@ -64,7 +64,8 @@ impl Store {
             self.memory.rows(sql, [since.as_millisecond()], |row| row.try_into())?;
         for (row, agent, session, transcript, project, folder, sent) in sessions {
             let mut turns = self.said(row, (sent + 1, i64::MAX))?;
-            turns.retain(|turn| turn.at >= since);
+            // Turns keep only milliseconds.
+            turns.retain(|turn| turn.at.as_millisecond() >= since.as_millisecond());
             let Some((request, turns)) = fill(&turns, tokens) else { continue };
             let project = self.load_project(project, &place_of(Path::new(&folder)))?;
             if !project.is_paused() {
