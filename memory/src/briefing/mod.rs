@@ -100,12 +100,11 @@ impl Store {
             None => fact.session.as_deref() != Some(session.id),
         };
         let news: Vec<_> = entries.iter().filter(is_news).cloned().collect();
-        let condition = format!("fact = ? AND +{} AND standing = 'current'", project.holds());
         let mut withdrawn = Vec::new();
         for (id, &version) in
             seen.iter().filter(|(id, _)| entries.iter().all(|entry| entry.fact.id != **id))
         {
-            let now = self.select(&condition, [id])?;
+            let now = self.with_id(project, id)?;
             if !now.iter().any(|fact| fact.status == Status::Active && fact.filing.seq == version) {
                 withdrawn.push(id.clone());
             }

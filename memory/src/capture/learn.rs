@@ -1,5 +1,7 @@
 //! Decides what a sighting means for the facts that are already known.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use jiff::Timestamp;
 
@@ -62,12 +64,15 @@ impl Store {
                 }
             }
         };
-        let sighting = (&fact.id, turn, range.start as i64, range.end as i64);
-        self.memory.run(
-            "INSERT OR IGNORE INTO sightings (fact, turn, start, end) VALUES (?, ?, ?, ?)",
-            sighting,
-        )?;
+        self.note_sighting(&fact, turn, range)?;
         Ok((is_news && fact.is_live()).then_some(fact))
+    }
+
+    /// Records that `fact` was said in `range` of `turn`.
+    pub(crate) fn note_sighting(&self, fact: &Fact, turn: i64, range: &Range<usize>) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO sightings (fact, turn, start, end) VALUES (?, ?, ?, ?)";
+        self.memory.run(sql, (&fact.id, turn, range.start as i64, range.end as i64))?;
+        Ok(())
     }
 
     /// A retirement is undone only by the person, and only by later words.

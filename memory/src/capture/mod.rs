@@ -44,11 +44,7 @@ impl Store {
     /// Stores `stretch`. In a paused project only the cursor moves. Returns nothing, and stores
     /// nothing, if another process has moved the cursor meanwhile.
     pub fn capture(&self, project: &Project, stretch: &Stretch) -> Result<Option<Captured>> {
-        let sql = "SELECT secrets FROM sessions WHERE agent = ? AND name = ?";
-        let secrets: Option<String> =
-            self.memory.value(sql, (stretch.session.agent, stretch.session.id))?;
-        let mut secrets: Secrets =
-            secrets.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default();
+        let mut secrets: Secrets = self.session_state(stretch.session, "secrets")?;
         let kept =
             stretch.records.iter().filter(|record| project.keeps_what_was_said_at(record.at));
         let records: Vec<_> = kept.map(|record| secrets.hide(stretch.session, record)).collect();

@@ -136,8 +136,7 @@ impl Store {
         let ids: Vec<String> =
             self.memory
                 .rows(sql, (turn, range.end as i64, range.start as i64), |row| row.get(0))?;
-        let condition = format!("fact = ? AND +{} AND standing = 'current'", project.holds());
-        let facts: Result<Vec<_>> = ids.iter().map(|id| self.select(&condition, [id])).collect();
+        let facts: Result<Vec<_>> = ids.iter().map(|id| self.with_id(project, id)).collect();
         Ok(facts?.concat())
     }
 

@@ -10,7 +10,7 @@ use super::quote::{self, overlap};
 use super::unsent::Said;
 use super::words::{Polarity, content, has, is_glue, is_hedged, share, substance, terms_of};
 use crate::extract::{classify, prose_in};
-use crate::text::{one_line, visible};
+use crate::text::{ends_in_fence, one_line, visible};
 use crate::trust::is_meant;
 use crate::{Draft, Kind, Role, Scope, Status, Trust, find_secret};
 
@@ -128,7 +128,7 @@ fn locate(quote: &str, turns: &[Said]) -> Result<(usize, Range<usize>), Objectio
     };
     let before = &text[..range.start];
     let line = &text[before.rfind('\n').map_or(0, |end| end + 1)..];
-    let is_cited = before.matches("```").count() % 2 == 1 || line.trim_start().starts_with('>');
+    let is_cited = ends_in_fence(before) || line.trim_start().starts_with('>');
     if is_own && !is_cited { Ok((index, range)) } else { Err("it quotes pasted text") }
 }
 

@@ -123,6 +123,11 @@ impl Store {
         Ok([fact].into_iter().chain(duplicates).collect())
     }
 
+    /// The current version of the fact with this whole id, in each space of `project` that has it.
+    pub(crate) fn with_id(&self, project: &Project, id: &str) -> Result<Vec<Fact>> {
+        self.select(&format!("fact = ? AND +{} AND standing = 'current'", project.holds()), [id])
+    }
+
     /// Versions with this wording, best first: current before past, and live before retired.
     pub(crate) fn with_gist(&self, project: &Project, gist: i64) -> Result<Vec<Fact>> {
         let mut found = self.select(&format!("gist = ? AND +{}", project.holds()), [gist])?;

@@ -93,11 +93,10 @@ impl Store {
     /// The flagged pairs of which both are still live.
     pub(crate) fn conflicts(&self, project: &Project) -> Result<Vec<Conflict>> {
         let holds = project.holds();
-        let by_id = format!("fact = ? AND +{holds} AND standing = 'current'");
         let mut pairs = Vec::new();
         for flagged in self.select(&format!("is_contested AND {holds} ORDER BY seq DESC"), ())? {
             for id in flagged.filing.body.conflicts.iter().filter(|_| flagged.is_live()) {
-                for other in self.select(&by_id, [id])?.into_iter().filter(Fact::is_live) {
+                for other in self.with_id(project, id)?.into_iter().filter(Fact::is_live) {
                     let (newer, older) = if flagged.updated_at >= other.updated_at {
                         (flagged.clone(), other)
                     } else {

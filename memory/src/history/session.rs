@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Project, Scope, Store};
@@ -51,10 +52,19 @@ impl Store {
         self.memory.insert(sql, row)?.context("no session was made")
     }
 
+    /// What `session` keeps as JSON in `column`, or the default if that is missing or unreadable.
+    pub(crate) fn session_state<T: DeserializeOwned + Default>(
+        &self,
+        session: Session,
+        column: &'static str,
+    ) -> Result<T> {
+        let sql = format!("SELECT {column} FROM sessions WHERE agent = ? AND name = ?");
+        let json: Option<String> = self.memory.value(&sql, (session.agent, session.id))?;
+        Ok(json.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+    }
+
     pub(crate) fn seen(&self, session: Session) -> Result<Seen> {
-        let sql = "SELECT seen FROM sessions WHERE agent = ? AND name = ?";
-        let seen: Option<String> = self.memory.value(sql, (session.agent, session.id))?;
-        Ok(seen.and_then(|seen| serde_json::from_str(&seen).ok()).unwrap_or_default())
+        self.session_state(session, "seen")
     }
 
     pub(crate) fn set_seen(&self, project: &Project, session: Session, seen: &Seen) -> Result<()> {

@@ -57,9 +57,14 @@ pub(crate) fn cap(text: &str, max_bytes: usize) -> String {
     let tail = tail.trim_end();
     let tail = tail.find('\n').or_else(|| tail.find(". ")).map_or(tail, |start| &tail[start + 1..]);
     // A fence whose other end was cut away would turn prose into code, or code into prose.
-    let fence = |before: &str| if before.matches("```").count() % 2 == 1 { "```\n" } else { "" };
+    let fence = |before: &str| if ends_in_fence(before) { "```\n" } else { "" };
     let before_tail = &text[..text.trim_end().len() - tail.len()];
     format!("{head}\n{}[…]\n{}{}", fence(head), fence(before_tail), tail.trim_start_matches(' '))
+}
+
+/// Whether what follows `text` stands inside a code fence.
+pub(crate) fn ends_in_fence(text: &str) -> bool {
+    text.matches("```").count() % 2 == 1
 }
 
 pub(crate) fn one_line(text: &str) -> String {

@@ -4,6 +4,6 @@ mod clean;
 mod list;
 mod words;
 
-pub(crate) use clean::{cap, one_line, visible};
+pub(crate) use clean::{cap, ends_in_fence, one_line, visible};
 pub(crate) use list::List;
 pub(crate) use words::{essence, gist, is_cjk, is_stop_word, searchable, sentences, terms};

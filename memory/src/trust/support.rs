@@ -9,7 +9,7 @@ use super::wording::{Literal, Wording, content, is_alike};
 use crate::Status;
 use crate::extract::{Reception, extract, prose_in};
 use crate::relate::{Relation, Statement};
-use crate::text::{List, sentences, terms};
+use crate::text::{List, ends_in_fence, sentences, terms};
 
 /// Marks of a sentence that reports, doubts, limits or rejects what it mentions, with bars between.
 const DISTANCE: &str = " says | said | claims | according to | wrote | told | telling | tells | suggest| \
@@ -43,9 +43,8 @@ pub(super) fn support(save: &Wording, prompt: &str) -> Option<Support> {
         return None;
     }
     let (sentences, prose) = (sentences(prompt), prose_in(prompt));
-    let is_fenced = |at: usize| prompt[..at].matches("```").count() % 2 == 1;
     let is_own = |sentence: &Range<usize>| {
-        !is_fenced(sentence.start)
+        !ends_in_fence(&prompt[..sentence.start])
             && prose.iter().any(|block| block.contains(&sentence.start))
             && is_meant(&prompt[sentence.clone()])
     };

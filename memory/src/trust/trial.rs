@@ -118,9 +118,7 @@ impl Store {
         if cases.is_empty() {
             return Ok(None);
         }
-        let sql = "SELECT trial FROM sessions WHERE agent = ? AND name = ?";
-        let kept: Option<String> = self.memory.value(sql, (session.agent, session.id))?;
-        let progress = kept.and_then(|json| serde_json::from_str::<Progress>(&json).ok());
+        let progress: Option<Progress> = self.session_state(session, "trial")?;
         let knows_all = |progress: &Progress| {
             cases.iter().all(|case| progress.findings.contains_key(&case.fact.filing.event))
         };

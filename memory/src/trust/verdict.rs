@@ -107,7 +107,6 @@ impl Store {
         let sql = "SELECT fact, start FROM sightings WHERE turn = ? AND fact != ? ORDER BY start";
         let sighted: Vec<(String, u32)> =
             self.memory.rows(sql, (prompt.seq, &fact.id), |row| row.try_into())?;
-        let condition = format!("fact = ? AND +{} AND standing = 'current'", project.holds());
         let mut twins = Vec::new();
         for (id, start) in sighted {
             let sentence = sentences(&prompt.text)
@@ -119,7 +118,7 @@ impl Store {
                     && twin.trust == Trust::Stated
                     && rewords(save, &twin.text, &prompt.text[sentence.clone()], &prompt.text)
             };
-            twins.extend(self.select(&condition, [id])?.into_iter().filter(is_twin));
+            twins.extend(self.with_id(project, &id)?.into_iter().filter(is_twin));
         }
         Ok(twins)
     }
@@ -174,8 +173,7 @@ impl Store {
             "SELECT count(*) FROM sightings WHERE turn = ? AND start < ? AND end > ?",
             (prompt.seq, end, start),
         )?;
-        let sql = "INSERT OR IGNORE INTO sightings (fact, turn, start, end) VALUES (?, ?, ?, ?)";
-        self.memory.run(sql, (&fact.id, prompt.seq, start, end))?;
+        self.note_sighting(fact, prompt.seq, &support.range)?;
         // A quote that held a neighbour would keep its words after it is forgotten.
         let quote = (neighbours == 0).then(|| prompt.text[support.range].into());
         let body = Body {
