@@ -1,0 +1,19 @@
+//! Turns text into vectors, so that texts with the same meaning lie close together.
+
+use anyhow::Result;
+
+/// Some models are told which side of a search a text is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Query,
+    Document,
+}
+
+pub trait Encoder {
+    /// Names the vectors that it gives: two encoders with one id may share them.
+    fn id(&self) -> &str;
+
+    /// A vector of length 1 for each text, from its first `max_tokens` tokens, or as many as the
+    /// model takes.
+    fn encode(&self, texts: &[&str], side: Side, max_tokens: usize) -> Result<Vec<Vec<f32>>>;
+}
