@@ -1,6 +1,11 @@
 //! Turns text into vectors, so that texts with the same meaning lie close together.
 
+mod bert;
+mod tiles;
+
 use anyhow::Result;
+
+pub use bert::Bert;
 
 /// Some models are told which side of a search a text is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,4 +21,18 @@ pub trait Encoder {
     /// A vector of length 1 for each text, from its first `max_tokens` tokens, or as many as the
     /// model takes.
     fn encode(&self, texts: &[&str], side: Side, max_tokens: usize) -> Result<Vec<Vec<f32>>>;
+}
+
+/// Scales `vector` to length 1.
+fn unit(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
+    vector.iter_mut().for_each(|value| *value /= length.max(f32::MIN_POSITIVE));
+    vector
+}
+
+/// The e5 models need a prefix that their config does not give. On project facts, `query: ` on both
+/// sides found 85% of paraphrases, and `passage: ` on the facts 33%.
+fn usual_prefix(name: &str) -> &'static str {
+    let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+    if words.any(|word| word.eq_ignore_ascii_case("e5")) { "query: " } else { "" }
 }
