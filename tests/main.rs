@@ -4,6 +4,7 @@
 
 mod agents;
 mod cli;
+mod encoder;
 mod hooks;
 mod mcp;
 mod model;

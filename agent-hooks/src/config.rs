@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crosslore_memory::{create_private_folder, find_secret};
 use toml_edit::DocumentMut;
 
+use crate::encoder::Choice;
 use crate::home::Home;
 use crate::terminal::read_text;
 
@@ -46,6 +47,11 @@ pub const BRIEFING_TOKENS: Setting = Setting {
     key: "briefing_tokens",
     about: "The size of a briefing, 200 to 2250",
     default: Value::Number(800, 200, 2250),
+};
+pub const ENCODER: Setting = Setting {
+    key: "encoder",
+    about: "Search by meaning with: a model on the hub, a folder, fastembed:NAME, or off",
+    default: Value::Text(Choice::SHAPE, |text| Choice::parse(text).is_some()),
 };
 pub const MODEL: Setting = Setting {
     key: "model",
@@ -100,6 +106,7 @@ pub const SETTINGS: &[Setting] = &[
     NOTICES,
     INJECT,
     BRIEFING_TOKENS,
+    ENCODER,
     MODEL,
     MODEL_NAME,
     MODEL_URL,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod config;
+mod encoder;
 mod home;
 mod hook;
 mod instructions;
@@ -10,6 +11,7 @@ mod place;
 mod reading;
 mod state;
 mod terminal;
+mod web;
 mod worker;
 
 use std::io::{self, Write};

@@ -1,7 +1,9 @@
 //! Turns text into vectors, so that texts with the same meaning lie close together.
 
 mod bert;
+mod files;
 mod tiles;
+mod usage;
 
 use anyhow::Result;
 
@@ -28,11 +30,4 @@ fn unit(mut vector: Vec<f32>) -> Vec<f32> {
     let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
     vector.iter_mut().for_each(|value| *value /= length.max(f32::MIN_POSITIVE));
     vector
-}
-
-/// The e5 models need a prefix that their config does not give. On project facts, `query: ` on both
-/// sides found 85% of paraphrases, and `passage: ` on the facts 33%.
-fn usual_prefix(name: &str) -> &'static str {
-    let mut words = name.split(|letter: char| !letter.is_alphanumeric());
-    if words.any(|word| word.eq_ignore_ascii_case("e5")) { "query: " } else { "" }
 }

@@ -11,6 +11,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 use crate::agents::rig::{Agent, Step, events, read_request};
+use crate::support::self_signed;
 
 pub struct Reply {
     status: u16,
@@ -108,14 +109,9 @@ impl Mock {
 
     /// From now on it is a proxy whose every tunnel leads to itself. Returns its certificate.
     pub fn become_proxy_for(&self, host: &str) -> String {
-        let issued = rcgen::generate_simple_self_signed([host.to_owned()]).unwrap();
-        let (chain, key) = (vec![issued.cert.der().clone()], issued.signing_key.into());
-        let provider = rustls::crypto::aws_lc_rs::default_provider().into();
-        let config =
-            ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let config = config.unwrap().with_no_client_auth().with_single_cert(chain, key);
-        self.state.lock().unwrap().tls = Some(config.unwrap().into());
-        issued.cert.pem()
+        let (config, certificate) = self_signed(host);
+        self.state.lock().unwrap().tls = Some(config);
+        certificate
     }
 
     pub fn url(&self) -> String {

@@ -79,6 +79,7 @@ fn install_offers_a_model_only_on_a_terminal_and_takes_enter_for_no() {
     for (typed, model) in [(None, "off\n"), (Some("\n"), "off\n"), (Some("y\n"), "claude\n")] {
         let scene = Scene::without_model([]);
         scene.fake_cli("claude", "exit 1");
+        scene.printed(&["config", "set", "encoder", "off"]);
         if let Some(typed) = typed {
             let mut command = scene.sandbox.command("script", &scene.app);
             command.args(["-qec", "crosslore install claude", "/dev/null"]);

@@ -1,6 +1,8 @@
 mod chat;
+pub mod encoder;
 mod sandbox;
 mod terminal;
+mod tls;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use serde_json::Value;
 pub use chat::Chat;
 pub use sandbox::{Sandbox, start, succeed};
 pub use terminal::Terminal;
+pub use tls::self_signed;
 
 /// A new sandbox, and a repository in it.
 pub fn in_repository() -> (Sandbox, PathBuf) {

@@ -1,10 +1,10 @@
 use anyhow::{Result, bail};
 use console::style;
 
-use crate::config::{Config, MODEL, SETTINGS, Setting};
+use crate::config::{Config, ENCODER, MODEL, SETTINGS, Setting};
 use crate::home::Home;
-use crate::model;
 use crate::terminal::{Reported, hint, read_secret, say, say_json};
+use crate::{encoder, model};
 
 #[derive(clap::Args)]
 #[command(override_usage = "crosslore config [get KEY | set KEY VALUE | unset KEY] [--json]")]
@@ -58,5 +58,10 @@ fn set(home: &Home, setting: &Setting, typed: Option<&str>) -> Result<()> {
     let asked = (setting.is_secret() && typed == Some("-")).then(read_secret).transpose()?;
     let before = Config::load(home);
     Config::set(home, setting, asked.as_deref().or(typed))?;
+    if setting.key.starts_with(ENCODER.key)
+        && let Err(absent) = encoder::open(home, &Config::load(home))
+    {
+        hint!("Search is by words only: {absent}.");
+    }
     if setting.key.starts_with(MODEL.key) { model::note_change(home, &before) } else { Ok(()) }
 }

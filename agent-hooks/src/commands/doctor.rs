@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::config::Config;
+use crate::encoder::{self, Cause};
 use crate::home::Home;
 use crate::hook;
 use crate::model::Report;
@@ -79,6 +80,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         ));
     }
     checks.extend(check_capture(home));
+    checks.push(check_encoder(home));
     checks.extend(Report::of(home).map(|model| match &model.problem {
         Some(problem) => {
             Check::problem("model", format!("{}; {}", model.summary(), problem.what), &problem.fix)
@@ -137,6 +139,19 @@ fn check_store(home: &Home) -> Check {
                 format!("see that you can write to {}", home.folder().display()),
             ),
         },
+    }
+}
+
+/// Having no encoder is a choice; having one that does not work is a problem.
+fn check_encoder(home: &Home) -> Check {
+    match encoder::verified(home, &Config::load(home)) {
+        Ok(name) => Check::ok("search", format!("by words and by meaning, with {name}")),
+        Err(absent) if matches!(absent.cause, Cause::Off | Cause::NotDownloaded) => {
+            Check::note("search", format!("by words only: {absent}"))
+        }
+        Err(absent) => {
+            Check::problem("search", format!("by words only: {}", absent.what), absent.fix)
+        }
     }
 }
 

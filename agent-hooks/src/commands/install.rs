@@ -49,6 +49,9 @@ pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
         }
         offer_import(home, &outcome.changed, &machine)?;
         crate::model::offer(home, outcome.changed.iter().map(|agent| agent.name))?;
+        if !outcome.changed.is_empty() {
+            super::model::offer(home)?;
+        }
     }
     ensure!(outcome.failed == 0, Reported);
     Ok(())

@@ -11,6 +11,7 @@ mod install;
 mod link;
 mod list;
 mod mcp;
+mod model;
 mod pause;
 mod retire;
 mod review;
@@ -84,6 +85,9 @@ enum Command {
     Pause,
     /// Turn memory on again for this project
     Resume,
+    /// Download the model that searches by meaning
+    #[command(subcommand)]
+    Model(model::Action),
     /// Show or change settings
     Config(config::Arguments),
     /// Show this project, the store and the agents
@@ -125,6 +129,7 @@ impl Cli {
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),
+            Command::Model(action) => model::run(&home, action),
             Command::Config(arguments) => config::run(&home, arguments),
             Command::Status(arguments) => status::run(&home, arguments),
             Command::Doctor(arguments) => doctor::run(&home, arguments),

@@ -5,6 +5,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::show::field;
+use crate::config::Config;
+use crate::encoder;
 use crate::home::Home;
 use crate::model::Report;
 use crate::state::State;
@@ -39,9 +41,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (memory, wired, health) = (memory(home), wired(home)?, State::of(home).health());
     let failed_captures = health.failed_captures().len();
     let model = Report::of(home);
+    let encoder = encoder::working(home, &Config::load(home));
     if arguments.json {
         say_json(&json!({
             "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired, "model": model,
+            "encoder": encoder.as_ref().ok(), "words_only": encoder.as_ref().err().map(ToString::to_string),
             "last_capture": health.last_capture, "last_error": health.failures.last(), "failed_captures": failed_captures,
         }))?;
         return memory.map(drop);
@@ -55,6 +59,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         )?;
     }
     field("store", Some(&home.folder().display().to_string()))?;
+    let search = match encoder {
+        Ok(name) => format!("by words and by meaning, with {name}"),
+        Err(absent) => format!("by words only: {absent}"),
+    };
+    field("search", Some(&search))?;
     for Wired { name, installed, present, problems } in wired {
         let state = match problems.first() {
             Some(problem) => format!("{problem}; see `crosslore doctor`"),

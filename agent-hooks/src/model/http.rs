@@ -1,19 +1,16 @@
-//! Posts JSON to a model's API. TLS is set up here and nowhere sooner.
+//! Posts JSON to a model's API.
 
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde_json::Value;
-use ureq::http::{HeaderMap, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Proxy, Timeout};
+use ureq::http::HeaderMap;
+use ureq::{Agent, Timeout};
 
 use super::{Cause, Failure};
+use crate::web::{self, header};
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub struct Endpoint {
     pub base: String,
@@ -69,28 +66,7 @@ impl Endpoint {
     }
 
     fn agent(&self, timeout: Duration) -> Agent {
-        let url = self.base.parse::<Uri>().unwrap_or_default();
-        let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback());
-        // The system's roots, or those of SSL_CERT_FILE and SSL_CERT_DIR.
-        let roots = rustls_native_certs::load_native_certs().certs;
-        let roots: Vec<_> = roots.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::new_with_certs(&roots))
-            .unversioned_rustls_crypto_provider(Arc::new(
-                rustls::crypto::aws_lc_rs::default_provider(),
-            ));
-        Agent::config_builder()
-            .tls_config(tls.build())
-            .proxy(Proxy::try_from_env().filter(|_| !is_local))
-            .http_status_as_error(false)
-            // A redirect would take the key and the conversation to a host that nobody chose.
-            .max_redirects(0)
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(timeout))
-            .user_agent(concat!("crosslore/", env!("CARGO_PKG_VERSION")))
-            .build()
-            .new_agent()
+        web::client(&self.base).timeout_global(Some(timeout)).build().new_agent()
     }
 
     fn unanswered(&self, error: ureq::Error, timeout: Duration) -> Failure {
@@ -101,9 +77,7 @@ impl Endpoint {
             ureq::Error::BodyExceedsLimit(_) => {
                 return Failure::bad_answer("the answer is over 4 MiB");
             }
-            _ if what.contains("certificate") => {
-                "if its issuer is your own, name it in SSL_CERT_FILE"
-            }
+            _ if what.contains("certificate") => web::TRUST_FIX,
             _ => "check that the server runs, and that model_url is its address",
         };
         Failure::new(Cause::Unavailable(None), what, fix)
@@ -120,10 +94,6 @@ fn message(body: &str) -> String {
         Some(message) => format!("{message} ({})", names.join(", ")),
         None => body.into(),
     }
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok().map(str::trim)
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

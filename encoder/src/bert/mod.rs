@@ -1,6 +1,5 @@
 //! The built-in engine: a BERT model in a folder, laid out as on the Hugging Face hub.
 
-mod files;
 mod network;
 mod settings;
 #[cfg(test)]
@@ -14,6 +13,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use fearless_simd::Level;
 
+use crate::files;
 use crate::{Encoder, Side, unit};
 use network::Network;
 use settings::Settings;
@@ -32,9 +32,22 @@ pub struct Bert {
 }
 
 impl Bert {
+    /// What is read of a model's files. It need not have all of them. The weights come last.
+    pub const FILES: [&str; 9] = [
+        files::CONFIG,
+        files::MODULES,
+        files::POOLING,
+        files::PROMPTS,
+        files::SENTENCES,
+        files::TOKENIZER_CONFIG,
+        files::VOCABULARY,
+        files::TOKENIZER,
+        files::WEIGHTS,
+    ];
+
     /// Maps the weights, and reads none of them yet.
     pub fn open(folder: &Path) -> Result<Self> {
-        let id = files::id(folder);
+        let id = Self::id_of(folder);
         let settings = Settings::read(folder)?;
         let tokenizer = Tokenizer::read(folder, &settings)?;
         let weights = Weights::map(&folder.join(files::WEIGHTS), network::tensors(&settings.shape))
@@ -46,12 +59,12 @@ impl Bert {
     /// The id that the model in `folder` would have, if it has weights: the folder's name, `@`, and
     /// a hash of its files' sizes and times.
     pub fn id_of(folder: &Path) -> Option<String> {
-        files::id(folder)
+        files::id(folder, &Self::FILES)
     }
 
-    /// Those of a model's files that are read.
-    pub fn needs(available: &[&str]) -> Result<Vec<&'static str>> {
-        files::needed(available)
+    /// Refuses a model that cannot be run, from all of its files but the weights.
+    pub fn check_support(folder: &Path) -> Result<()> {
+        Tokenizer::read(folder, &Settings::read(folder)?).map(drop)
     }
 
     /// Applies a fine-tuning, in safetensors. `X.lora_b` times `X.lora_a` is added to the linear
@@ -97,10 +110,7 @@ impl Encoder for Bert {
     }
 
     fn encode(&self, texts: &[&str], side: Side, max_tokens: usize) -> Result<Vec<Vec<f32>>> {
-        let prefix = match side {
-            Side::Query => &self.settings.query_prefix,
-            Side::Document => &self.settings.document_prefix,
-        };
+        let prefix = self.settings.prefixes.of(side);
         Ok(self.run(prefix, texts, max_tokens)?.into_iter().map(unit).collect())
     }
 }

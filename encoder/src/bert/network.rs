@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use super::settings::{Pooling, Shape};
+use super::settings::Shape;
 use super::weights::Weights;
 use crate::tiles::Tiles;
+use crate::usage::Pooling;
 
 const WORDS: &str = "embeddings.word_embeddings.weight";
 const POSITIONS: &str = "embeddings.position_embeddings.weight";

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::files::{self, CONFIG, MODULES, POOLING, PROMPTS, SENTENCES, TOKENIZER_CONFIG};
+use crate::files::{self, CONFIG, MODULES, SENTENCES, TOKENIZER_CONFIG};
+use crate::usage::{Pooling, Prefixes};
 
 const MAX_LAYERS: usize = 128;
 
@@ -14,8 +15,7 @@ pub struct Settings {
     pub shape: Shape,
     pub max_tokens: usize,
     pub pooling: Pooling,
-    pub query_prefix: String,
-    pub document_prefix: String,
+    pub prefixes: Prefixes,
     pub lowers_case: bool,
     pub strips_accents: bool,
     pub splits_ideographs: bool,
@@ -38,13 +38,6 @@ fn usual_epsilon() -> f32 {
     1e-12
 }
 
-#[derive(Clone, Copy)]
-pub enum Pooling {
-    Mean,
-    /// The first token's.
-    Cls,
-}
-
 impl Settings {
     pub fn read(folder: &Path) -> Result<Self> {
         let optional = |name| files::json::<Value>(folder, name).map(Option::unwrap_or_default);
@@ -53,15 +46,13 @@ impl Settings {
         check_modules(&optional(MODULES)?)?;
         let (sentences, tokenizer) = (optional(SENTENCES)?, optional(TOKENIZER_CONFIG)?);
         let names = format!("{} {}", files::name(folder), config["_name_or_path"]);
-        let [query_prefix, document_prefix] = prefixes(&optional(PROMPTS)?, &names);
         let lowers_case = tokenizer["do_lower_case"] != false;
         let limit = sentences["max_seq_length"].as_u64().map_or(usize::MAX, |it| it as usize);
         Ok(Self {
             max_tokens: limit.min(shape.max_position_embeddings),
             shape,
-            pooling: pooling(&optional(POOLING)?)?,
-            query_prefix,
-            document_prefix,
+            pooling: Pooling::read(folder)?,
+            prefixes: Prefixes::read(folder, &names)?,
             lowers_case: lowers_case || sentences["do_lower_case"] == true,
             strips_accents: tokenizer["strip_accents"].as_bool().unwrap_or(lowers_case),
             splits_ideographs: tokenizer["tokenize_chinese_chars"] != false,
@@ -95,34 +86,4 @@ fn check_modules(modules: &Value) -> Result<()> {
         ensure!(is_known, "{MODULES} adds a {kind:?} module, which is not supported");
     }
     Ok(())
-}
-
-/// The file has a switch for each mode, or names the mode. Without it, the mean is usual.
-fn pooling(config: &Value) -> Result<Pooling> {
-    ensure!(config["include_prompt"] != false, "pooling without the prefix is not supported");
-    let switches = config.as_object().into_iter().flatten().filter(|(_, is_on)| **is_on == true);
-    let mut modes: Vec<_> =
-        switches.filter_map(|(key, _)| key.strip_prefix("pooling_mode_")).collect();
-    match &config["pooling_mode"] {
-        Value::String(mode) => modes = vec![mode],
-        Value::Array(named) => modes = named.iter().filter_map(Value::as_str).collect(),
-        _ => {}
-    }
-    match modes[..] {
-        [] | ["mean" | "mean_tokens"] => Ok(Pooling::Mean),
-        ["cls" | "cls_token"] => Ok(Pooling::Cls),
-        _ => bail!("it pools by {}, and only mean and CLS are supported", modes.join(" and ")),
-    }
-}
-
-/// For a query and for a document.
-fn prefixes(config: &Value, names: &str) -> [String; 2] {
-    let prompt = |keys: &[&str]| {
-        let keys = keys.iter().copied().chain(config["default_prompt_name"].as_str());
-        keys.filter_map(|key| config["prompts"][key].as_str()).find(|prompt| !prompt.is_empty())
-    };
-    match [prompt(&["query"]), prompt(&["document", "passage", "corpus"])] {
-        [None, None] => [(); 2].map(|()| crate::usual_prefix(names).into()),
-        prompts => prompts.map(|prompt| prompt.unwrap_or_default().into()),
-    }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde_json::Value;
 
-use super::files::{self, TOKENIZER, VOCABULARY};
+use crate::files::{self, TOKENIZER, VOCABULARY};
 
 pub struct Vocabulary {
     /// A piece on each line, whose number is its token.

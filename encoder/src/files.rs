@@ -20,41 +20,17 @@ pub const VOCABULARY: &str = "vocab.txt";
 pub const TOKENIZER: &str = "tokenizer.json";
 pub const WEIGHTS: &str = "model.safetensors";
 
-const ALL: [&str; 9] = [
-    CONFIG,
-    MODULES,
-    POOLING,
-    PROMPTS,
-    SENTENCES,
-    TOKENIZER_CONFIG,
-    VOCABULARY,
-    TOKENIZER,
-    WEIGHTS,
-];
 const MAX_TEXT_BYTES: u64 = 64 << 20;
 
-pub fn needed(available: &[&str]) -> Result<Vec<&'static str>> {
-    let words = if available.contains(&TOKENIZER) && !available.contains(&VOCABULARY) {
-        TOKENIZER
-    } else {
-        VOCABULARY
-    };
-    for name in [CONFIG, WEIGHTS, words] {
-        ensure!(available.contains(&name), "it has no {name}");
-    }
-    let is_read =
-        |name: &&str| available.contains(name) && (*name != TOKENIZER || words == TOKENIZER);
-    Ok(ALL.into_iter().filter(is_read).collect())
-}
-
-pub fn id(folder: &Path) -> Option<String> {
-    let stamps = ALL.map(|name| {
+/// The folder's name, `@`, and a hash of the sizes and times of `names`, whose last must exist.
+pub fn id(folder: &Path, names: &[&str]) -> Option<String> {
+    let stamp = |name: &&str| {
         let file = fs::metadata(folder.join(name)).ok()?;
         let modified = file.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
         Some(format!("{name} {} {}\n", file.len(), modified.as_nanos()))
-    });
-    stamps.last()?.as_ref()?;
-    let stamps: String = stamps.into_iter().flatten().collect();
+    };
+    let (weights, others) = names.split_last()?;
+    let stamps = stamp(weights)? + &others.iter().filter_map(stamp).collect::<String>();
     Some(format!("{}@{}", name(folder), short_hash(stamps.as_bytes())))
 }
 

@@ -1,0 +1,105 @@
+//! A model's place on this machine, and the engine that runs it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use crosslore_encoder::{Bert, Encoder};
+
+use super::{Absent, Choice, checksums};
+use crate::config::Config;
+use crate::home::Home;
+
+const CHOOSE_ANOTHER: &str = "choose another with `crosslore config set encoder NAME`";
+
+pub struct Local {
+    pub choice: Choice,
+    pub folder: PathBuf,
+    engine: Engine,
+}
+
+enum Engine {
+    BuiltIn,
+}
+
+impl Local {
+    pub fn find(home: &Home, choice: Choice) -> Result<Self, Absent> {
+        let downloaded = |name: &str| home.folder().join("models").join(name.replace('/', "--"));
+        let (folder, engine) = match &choice {
+            Choice::Off => return Err(Absent::off()),
+            Choice::Hub(name) => (downloaded(name), Engine::BuiltIn),
+            Choice::Folder(folder) => (folder.clone(), Engine::BuiltIn),
+            Choice::Fastembed(_) => {
+                let error = anyhow!("this crosslore was built without fastembed");
+                let fix = format!("install it with `--features fastembed`, or {CHOOSE_ANOTHER}");
+                return Err(Absent::unusable(&choice, &error, &fix));
+            }
+        };
+        Ok(Self { choice, folder, engine })
+    }
+
+    /// Its name on the hub, unless it is the user's own.
+    pub fn repository(&self) -> Option<&str> {
+        match (&self.choice, &self.engine) {
+            (Choice::Hub(name), _) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Those that it may have. The first and the last, its weights, it must.
+    pub fn files(&self) -> Vec<&str> {
+        match &self.engine {
+            Engine::BuiltIn => Bert::FILES.into(),
+        }
+    }
+
+    /// Refuses a model that cannot be run, from all of its files but the weights.
+    pub fn check_support(&self, folder: &Path) -> Result<()> {
+        match &self.engine {
+            Engine::BuiltIn => Bert::check_support(folder),
+        }
+    }
+
+    pub fn open(&self, _config: &Config) -> Result<Box<dyn Encoder>, Absent> {
+        match &self.engine {
+            Engine::BuiltIn => Ok(Box::new(self.load(Bert::open)?)),
+        }
+    }
+
+    pub fn load<T>(&self, open: impl FnOnce(&Path) -> Result<T>) -> Result<T, Absent> {
+        self.id()?;
+        open(&self.folder).map_err(|error| self.broken(&error))
+    }
+
+    pub fn id(&self) -> Result<String, Absent> {
+        self.checked_id(checksums::check)
+    }
+
+    pub fn verify(&self) -> Result<(), Absent> {
+        self.checked_id(checksums::verify).map(drop)
+    }
+
+    fn checked_id(&self, check: fn(&Path, &str) -> Result<()>) -> Result<String, Absent> {
+        let is_ours = self.repository().is_some();
+        let id = match &self.engine {
+            Engine::BuiltIn => Bert::id_of(&self.folder),
+        };
+        match id {
+            Some(id) if is_ours => {
+                check(&self.folder, &id).map(|()| id).map_err(|it| self.broken(&it))
+            }
+            Some(id) => Ok(id),
+            None if self.folder.is_dir() => {
+                Err(self.broken(&anyhow!("it has no {}", self.files().pop().unwrap_or_default())))
+            }
+            None if is_ours => Err(Absent::not_downloaded(&self.choice)),
+            None => Err(self.broken(&anyhow!("there is no such folder"))),
+        }
+    }
+
+    pub fn broken(&self, error: &anyhow::Error) -> Absent {
+        match self.repository() {
+            Some(_) => Absent::damaged(&self.choice, error),
+            None => Absent::unusable(&self.choice, error, &format!("mend it, or {CHOOSE_ANOTHER}")),
+        }
+    }
+}
