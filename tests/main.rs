@@ -9,4 +9,6 @@ mod hooks;
 mod mcp;
 mod model;
 mod support;
+#[cfg(feature = "symbols")]
+mod symbols;
 mod trust;

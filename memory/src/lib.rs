@@ -19,6 +19,7 @@ mod redact;
 mod relate;
 mod search;
 mod store;
+mod symbols;
 mod text;
 mod trust;
 mod vocabulary;
@@ -37,5 +38,8 @@ pub use record::{Act, Exhibit, Record};
 pub use redact::{find_secret, redact};
 pub use search::{Found, Hit, Query};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
+pub use symbols::{
+    Definition, Language, Link, Outline, Relation, Symbol, SymbolCounts, SymbolKind, Use,
+};
 pub use trust::{Check, Trial, Verdicts};
 pub use vocabulary::{Kind, Scope, Status, Trust};

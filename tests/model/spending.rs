@@ -48,6 +48,8 @@ fn each_of_200_turns_is_sent_once_and_no_fact_is_stored_twice() {
 #[test]
 fn nothing_is_sent_from_before_the_opt_in_or_from_while_it_was_off() {
     let scene = Scene::without_model([]);
+    // With code to parse, the worker has another job that is due.
+    scene.sandbox.write(scene.app.join("alpha.py"), "");
     let chat = Chat::new(&scene.sandbox, &scene.app);
     chat.tell("Rename the alpha module");
     scene.set("model", "openai");

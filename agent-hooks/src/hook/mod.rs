@@ -78,6 +78,7 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
         _ => {}
     }
     if matches!(moment, Moment::Start | Moment::Stop | Moment::End) {
+        crate::worker::symbols::request(home, &call.place);
         crate::worker::wake(home)?;
     }
     Ok(())

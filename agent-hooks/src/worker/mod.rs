@@ -6,6 +6,7 @@
 
 mod consult;
 mod detach;
+pub mod symbols;
 
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
@@ -21,7 +22,7 @@ use crate::home::Home;
 use crate::state::State;
 use crate::terminal::{Reported, describe, hint};
 
-const JOBS: &[Job] = &[consult::JOB];
+const JOBS: &[Job] = &[symbols::JOB, consult::JOB];
 /// No new piece of work is begun after this.
 const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
 /// Past the working time and the slowest call that can follow it.
@@ -93,17 +94,13 @@ fn is_turned_off() -> bool {
         .is_ok_and(|value| ["off", "0", "false"].contains(&value.to_lowercase().as_str()))
 }
 
-/// A job that cannot tell is an error only if no other has work.
+/// Every job is asked. One that cannot tell is an error only if no other has work.
 fn has_work(home: &Home) -> Result<bool> {
-    let mut answer = Ok(false);
-    for job in JOBS {
-        match (job.is_due)(home) {
-            Ok(true) => return Ok(true),
-            Ok(false) => {}
-            error => answer = error,
-        }
+    let answers: Vec<_> = JOBS.iter().map(|job| (job.is_due)(home)).collect();
+    if answers.iter().any(|answer| matches!(answer, Ok(true))) {
+        return Ok(true);
     }
-    answer
+    answers.into_iter().find(Result::is_err).unwrap_or(Ok(false))
 }
 
 fn lock_file(home: &Home) -> Result<File> {

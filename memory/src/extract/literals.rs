@@ -132,6 +132,11 @@ fn is_path(word: &str) -> bool {
     }
 }
 
+/// Whether a word such as "GitHub" names a well-known tool or service.
+pub fn is_product(word: &str) -> bool {
+    lexicon::listed(&word.to_lowercase()).has(TOOL)
+}
+
 /// The relative file and folder paths that a fact names, as written.
 pub fn paths_in(text: &str) -> Vec<String> {
     let mut paths: Vec<String> = Vec::new();

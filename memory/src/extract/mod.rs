@@ -31,7 +31,7 @@ use self::claims::{Borrowed, Claim};
 pub(crate) use self::exchange::{adopted, answered, corrected, points_back};
 pub(crate) use self::labels::classify;
 use self::lexicon::class::{Class, QUERY, STOP};
-pub(crate) use self::literals::paths_in;
+pub(crate) use self::literals::{is_product, paths_in};
 use self::tokens::{Token, is_scrubbed};
 use crate::{Kind, Scope, Status};
 

@@ -88,6 +88,7 @@ impl Store {
         self.memory.checkpoint()?;
         ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
         self.index_history()?;
+        self.index.prune_lost_symbols()?;
         self.index.checkpoint()
     }
 }

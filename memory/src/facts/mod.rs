@@ -45,7 +45,7 @@ pub struct Fact {
     pub trust: Trust,
     /// It names something that this checkout had and has lost.
     pub stale: bool,
-    /// The files and scripts that make it stale.
+    /// The files, scripts and symbols that make it stale.
     pub missing: Vec<String>,
     pub pinned: bool,
     pub agent: Option<String>,

@@ -1,4 +1,4 @@
-//! Tells when a fact names a file or script that this checkout had and has lost.
+//! Tells when a fact names a file, script or symbol that this checkout had and has lost.
 //!
 //! It is worked out on every read and never written to the log: a file that is missing on my branch
 //! may exist on yours, and may come back on mine.
@@ -10,7 +10,8 @@ use anyhow::Result;
 
 use super::Fact;
 use crate::id::short_hash;
-use crate::{Project, Scope, Store};
+use crate::symbols::{Mention, Presence, mentions};
+use crate::{Place, Project, Scope, Store};
 
 /// Folders that tools delete and make again all the time.
 const GENERATED: &[&str] = &[
@@ -35,6 +36,7 @@ enum Anchor<'a> {
         manifests: &'static [&'static str],
         name: &'a str,
     },
+    Symbol(Mention<'a>),
 }
 
 impl Anchor<'_> {
@@ -42,6 +44,7 @@ impl Anchor<'_> {
         match self {
             Self::Path(path) => (*path).into(),
             Self::Script { name, .. } => format!("the script {name}"),
+            Self::Symbol(mention) => mention.written(),
         }
     }
 
@@ -79,34 +82,65 @@ fn anchors(fact: &Fact) -> Vec<Anchor<'_>> {
             .find(|word| !word.starts_with('-') && !matches!(*word, "run" | "run-script"));
         anchors.extend(name.map(|name| Anchor::Script { manifests, name }));
     }
+    anchors.extend(mentions(&fact.text).filter(Mention::is_code).map(Anchor::Symbol));
     anchors
 }
 
-/// Looks into checkouts, and reads each manifest once.
-#[derive(Default)]
-struct Files {
+/// Looks into a checkout, and reads each manifest once.
+struct Checkout<'a> {
+    store: &'a Store,
+    place: &'a Place,
+    top: &'a Path,
     scripts: HashMap<PathBuf, Option<Vec<String>>>,
+    /// Opened for the first symbol. The inner one is missing while there is no graph.
+    symbols: Option<Option<Presence<'a>>>,
 }
 
-impl Files {
-    fn has(&mut self, checkout: &Path, fact: &Fact, anchor: &Anchor) -> bool {
+impl<'a> Checkout<'a> {
+    fn new(store: &'a Store, place: &'a Place, top: &'a Path) -> Self {
+        Self { store, place, top, scripts: HashMap::new(), symbols: None }
+    }
+
+    fn had(&self, fact: &Fact, anchor: &Anchor) -> Result<bool> {
+        let key = anchor.key(fact, self.top);
+        Ok(self.store.memory.count("SELECT 1 FROM anchors WHERE key = ?", [key])? > 0)
+    }
+
+    fn has(&mut self, fact: &Fact, anchor: &Anchor) -> Result<bool> {
         match anchor {
-            Anchor::Path(path) => checkout.join(path).exists(),
-            Anchor::Script { manifests, name } => {
-                let folders = fact.filing.body.folder.as_deref().into_iter().chain([""]);
-                folders
-                    .flat_map(|folder| {
-                        manifests.iter().map(move |file| checkout.join(folder).join(file))
-                    })
-                    .any(|file| {
-                        let scripts =
-                            self.scripts.entry(file).or_insert_with_key(|file| scripts_in(file));
-                        scripts
-                            .as_ref()
-                            .is_none_or(|scripts| scripts.iter().any(|script| script == name))
-                    })
-            }
+            Anchor::Path(path) => Ok(self.top.join(path).exists()),
+            Anchor::Script { manifests, name } => Ok(self.has_script(fact, manifests, name)),
+            Anchor::Symbol(mention) => self.symbols()?.map_or(Ok(false), |it| it.is_there(mention)),
         }
+    }
+
+    /// Of a symbol, it may be that neither this nor `has` can be said.
+    fn lacks(&mut self, fact: &Fact, anchor: &Anchor) -> Result<bool> {
+        match anchor {
+            Anchor::Symbol(symbol) => {
+                self.symbols()?.map_or(Ok(false), |it| it.is_gone(symbol.name))
+            }
+            _ => Ok(!self.has(fact, anchor)?),
+        }
+    }
+
+    fn has_script(&mut self, fact: &Fact, manifests: &[&str], name: &str) -> bool {
+        let folders = fact.filing.body.folder.as_deref().into_iter().chain([""]);
+        let top = self.top;
+        let mut files = folders
+            .flat_map(|folder| manifests.iter().map(move |file| top.join(folder).join(file)));
+        files.any(|file| {
+            let scripts = self.scripts.entry(file).or_insert_with_key(|file| scripts_in(file));
+            scripts.as_ref().is_none_or(|scripts| scripts.iter().any(|script| script == name))
+        })
+    }
+
+    fn symbols(&mut self) -> Result<Option<&mut Presence<'a>>> {
+        if self.symbols.is_none() {
+            let graph = self.store.graph(self.top)?;
+            self.symbols = Some(graph.map(|graph| Presence::new(graph, self.place)));
+        }
+        Ok(self.symbols.as_mut().and_then(Option::as_mut))
     }
 }
 
@@ -140,32 +174,34 @@ impl Store {
         project: &Project,
         facts: impl IntoIterator<Item = &'a mut Fact>,
     ) -> Result<()> {
-        let (here, main) = (&project.place.checkout, &project.place.root);
-        let had = |key: i64| {
-            Ok::<_, anyhow::Error>(
-                self.memory.count("SELECT 1 FROM anchors WHERE key = ?", [key])? > 0,
-            )
-        };
-        let (mut files, mut newly_seen) = (Files::default(), Vec::new());
+        let place = &project.place;
+        let mut here = Checkout::new(self, place, &place.checkout);
+        let mut main =
+            (place.root != place.checkout).then(|| Checkout::new(self, place, &place.root));
+        let mut newly_seen = Vec::new();
         for fact in facts
             .into_iter()
             .filter(|fact| project.spaces().any(|space| space == fact.filing.space))
         {
             let mut missing = Vec::new();
             for anchor in anchors(fact) {
-                let key = anchor.key(fact, here);
-                if files.has(here, fact, &anchor) {
-                    newly_seen.extend((!had(key)?).then_some(key));
+                let is_lost = if here.had(fact, &anchor)? {
+                    here.lacks(fact, &anchor)?
+                } else if here.has(fact, &anchor)? {
+                    newly_seen.push(anchor.key(fact, here.top));
+                    false
                 // A new worktree has no past of its own, so it goes by the main checkout's.
-                } else if had(key)?
-                    || (here != main
-                        && had(anchor.key(fact, main))?
-                        && !files.has(main, fact, &anchor))
-                {
+                } else if let Some(main) = &mut main {
+                    main.had(fact, &anchor)?
+                        && main.lacks(fact, &anchor)?
+                        && here.lacks(fact, &anchor)?
+                } else {
+                    false
+                };
+                if is_lost && !missing.contains(&anchor.name()) {
                     missing.push(anchor.name());
                 }
             }
-            missing.dedup();
             (fact.stale, fact.missing) = (!missing.is_empty(), missing);
         }
         self.write_in_passing(&newly_seen, |key| {

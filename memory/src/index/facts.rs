@@ -147,6 +147,7 @@ impl Index {
                 ],
             )?;
             if version.standing == Standing::Current {
+                self.tie(entry.seq, body)?;
                 let words = format!("{}\n{}", body.text, body.why.as_deref().unwrap_or_default());
                 self.run(
                     "INSERT INTO fact_words (rowid, words) VALUES (?, ?)",

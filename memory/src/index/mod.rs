@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::store::{Database, Pace};
 
 const FILE: &str = "index-v1.db";
-const SCHEMA: &[&str] = &[include_str!("schema.sql")];
+const SCHEMA: &[&str] = &[include_str!("schema.sql"), crate::symbols::SCHEMA];
 
 pub(crate) struct Index(Database);
 
