@@ -9,7 +9,7 @@ use crosslore_memory::{create_private_folder, find_secret};
 use toml_edit::DocumentMut;
 
 use crate::encoder::Choice;
-use crate::home::Home;
+use crate::home::{Home, expand_tilde};
 use crate::terminal::read_text;
 
 pub struct Setting {
@@ -53,6 +53,11 @@ pub const ENCODER: Setting = Setting {
     about: "Search by meaning with: a model on the hub, a folder, fastembed:NAME, or off",
     default: Value::Text(Choice::SHAPE, |text| Choice::parse(text).is_some()),
 };
+pub const ENCODER_RUNTIME: Setting = Setting {
+    key: "encoder_runtime",
+    about: "The path of ONNX Runtime's library, for a fastembed model",
+    default: Value::Text("a whole path", is_whole_path),
+};
 pub const MODEL: Setting = Setting {
     key: "model",
     about: "Send conversations to a model: off, claude, codex, anthropic, openai or ollama",
@@ -83,9 +88,7 @@ pub const MODEL_KEY_VARIABLE: Setting = Setting {
 pub const MODEL_PROGRAM: Setting = Setting {
     key: "model_program",
     about: "The path of claude or codex, if it is not on PATH",
-    default: Value::Text("a whole path", |path| {
-        path.starts_with("~/") || Path::new(path).is_absolute()
-    }),
+    default: Value::Text("a whole path", is_whole_path),
 };
 pub const MODEL_DAILY_TOKENS: Setting = Setting {
     key: "model_daily_tokens",
@@ -107,6 +110,7 @@ pub const SETTINGS: &[Setting] = &[
     INJECT,
     BRIEFING_TOKENS,
     ENCODER,
+    ENCODER_RUNTIME,
     MODEL,
     MODEL_NAME,
     MODEL_URL,
@@ -117,6 +121,10 @@ pub const SETTINGS: &[Setting] = &[
     MODEL_INPUT_TOKENS,
     MODEL_TIMEOUT,
 ];
+
+fn is_whole_path(path: &str) -> bool {
+    path.starts_with("~/") || Path::new(path).is_absolute()
+}
 
 fn is_url(text: &str) -> bool {
     let is_web = |url: ureq::http::Uri| matches!(url.scheme_str(), Some("http" | "https"));
@@ -215,6 +223,11 @@ impl Config {
 
     pub fn text(&self, setting: &Setting) -> Option<&str> {
         self.values.get(setting.key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// The path that a setting names, with `~` for the user's home.
+    pub fn file(&self, setting: &Setting) -> Option<PathBuf> {
+        self.text(setting).map(|path| expand_tilde(path.into()))
     }
 
     pub fn secret(&self, setting: &Setting) -> Result<Option<String>> {

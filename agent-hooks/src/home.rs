@@ -29,11 +29,7 @@ impl Home {
             .or_else(|| Some(dirs::data_dir()?.join("crosslore")))
             .context("there is no home folder to keep data in; set CROSSLORE_HOME")?;
         // A `~` from a file of variables reaches us unexpanded.
-        let folder = match (folder.strip_prefix("~"), dirs::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => folder,
-        };
-        Ok(Self(std::path::absolute(folder)?.components().collect()))
+        Ok(Self(std::path::absolute(expand_tilde(folder))?.components().collect()))
     }
 
     pub fn folder(&self) -> &Path {
@@ -67,6 +63,13 @@ impl Home {
         if let Some(pointer) = pointer().filter(|pointer| fs::remove_file(pointer).is_ok()) {
             let _ = pointer.ancestors().skip(1).take(3).try_for_each(fs::remove_dir);
         }
+    }
+}
+
+pub fn expand_tilde(path: PathBuf) -> PathBuf {
+    match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path,
     }
 }
 

@@ -23,6 +23,12 @@ use commands::Cli;
 use terminal::Reported;
 
 fn main() -> ExitCode {
+    #[cfg(feature = "fastembed")]
+    #[allow(unsafe_code)]
+    // SAFETY: there is no other thread yet.
+    unsafe {
+        std::env::set_var(crosslore_encoder::OnnxRuntime::NO_TELEMETRY, "1");
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // To an agent, the usual exit code for bad arguments means "block this prompt".

@@ -2,12 +2,19 @@
 
 mod bert;
 mod files;
+#[cfg(feature = "fastembed")]
+mod onnx;
 mod tiles;
 mod usage;
 
 use anyhow::Result;
 
 pub use bert::Bert;
+#[cfg(feature = "fastembed")]
+pub use onnx::{Fastembed, OnnxModel, OnnxRuntime};
+
+/// Bounds the time for a text that is all spaces, or one endless word.
+const MAX_CHARS_PER_TOKEN: usize = 128;
 
 /// Some models are told which side of a search a text is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! What the `encoder` setting can name.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::config::{self, Config};
+use crate::home::expand_tilde;
 
 pub const DEFAULT: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const MAX_NAME_BYTES: usize = 96;
@@ -26,10 +27,9 @@ impl Choice {
 
     pub fn parse(typed: &str) -> Option<Self> {
         let typed = typed.trim();
-        if let Some(rest) = typed.strip_prefix("~/") {
-            return Some(Self::Folder(dirs::home_dir()?.join(rest)));
-        } else if Path::new(typed).is_absolute() {
-            return Some(Self::Folder(Path::new(typed).components().collect()));
+        let path = expand_tilde(typed.into());
+        if path.is_absolute() {
+            return Some(Self::Folder(path.components().collect()));
         }
         let name = typed.trim_start_matches("https://huggingface.co/").trim_end_matches('/');
         let (owner, short) = DEFAULT.split_once('/')?;

@@ -77,7 +77,7 @@ fn gather(local: &Local, name: &str, folder: &Path) -> Result<()> {
     };
     let refuse = |error: anyhow::Error| {
         let _ = fs::remove_dir_all(folder);
-        bail!("{error:#}; choose another model, or see docs/encoder.md for the fastembed engine")
+        bail!("{error:#}; choose another model, or an ONNX copy of it as fastembed:OWNER/NAME")
     };
 
     let mut sums = Vec::new();

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use crosslore_encoder::{Bert, Encoder};
+#[cfg(feature = "fastembed")]
+use crosslore_encoder::{OnnxModel, OnnxRuntime};
 
 use super::{Absent, Choice, checksums};
 use crate::config::Config;
@@ -19,6 +21,8 @@ pub struct Local {
 
 enum Engine {
     BuiltIn,
+    #[cfg(feature = "fastembed")]
+    Fastembed(OnnxModel),
 }
 
 impl Local {
@@ -28,6 +32,12 @@ impl Local {
             Choice::Off => return Err(Absent::off()),
             Choice::Hub(name) => (downloaded(name), Engine::BuiltIn),
             Choice::Folder(folder) => (folder.clone(), Engine::BuiltIn),
+            #[cfg(feature = "fastembed")]
+            Choice::Fastembed(name) => match OnnxModel::find(name) {
+                Ok(model) => (downloaded(&format!("fastembed+{name}")), Engine::Fastembed(model)),
+                Err(error) => return Err(Absent::unusable(&choice, &error, CHOOSE_ANOTHER)),
+            },
+            #[cfg(not(feature = "fastembed"))]
             Choice::Fastembed(_) => {
                 let error = anyhow!("this crosslore was built without fastembed");
                 let fix = format!("install it with `--features fastembed`, or {CHOOSE_ANOTHER}");
@@ -41,6 +51,8 @@ impl Local {
     pub fn repository(&self) -> Option<&str> {
         match (&self.choice, &self.engine) {
             (Choice::Hub(name), _) => Some(name),
+            #[cfg(feature = "fastembed")]
+            (_, Engine::Fastembed(model)) => Some(&model.repository),
             _ => None,
         }
     }
@@ -49,6 +61,8 @@ impl Local {
     pub fn files(&self) -> Vec<&str> {
         match &self.engine {
             Engine::BuiltIn => Bert::FILES.into(),
+            #[cfg(feature = "fastembed")]
+            Engine::Fastembed(model) => model.files(),
         }
     }
 
@@ -56,12 +70,25 @@ impl Local {
     pub fn check_support(&self, folder: &Path) -> Result<()> {
         match &self.engine {
             Engine::BuiltIn => Bert::check_support(folder),
+            #[cfg(feature = "fastembed")]
+            Engine::Fastembed(model) => model.check_support(folder),
         }
     }
 
-    pub fn open(&self, _config: &Config) -> Result<Box<dyn Encoder>, Absent> {
+    #[cfg_attr(not(feature = "fastembed"), expect(unused_variables))]
+    pub fn open(&self, config: &Config) -> Result<Box<dyn Encoder>, Absent> {
         match &self.engine {
             Engine::BuiltIn => Ok(Box::new(self.load(Bert::open)?)),
+            #[cfg(feature = "fastembed")]
+            Engine::Fastembed(model) => {
+                self.id()?;
+                let library = config.file(&crate::config::ENCODER_RUNTIME);
+                let fix = "install ONNX Runtime 1.24 or later, and name its library with \
+                           `crosslore config set encoder_runtime PATH`";
+                let runtime = OnnxRuntime::load(library.as_deref())
+                    .map_err(|error| Absent::unusable(&self.choice, &error, fix))?;
+                Ok(Box::new(self.load(|folder| model.open(folder, runtime))?))
+            }
         }
     }
 
@@ -82,6 +109,8 @@ impl Local {
         let is_ours = self.repository().is_some();
         let id = match &self.engine {
             Engine::BuiltIn => Bert::id_of(&self.folder),
+            #[cfg(feature = "fastembed")]
+            Engine::Fastembed(model) => model.id_of(&self.folder),
         };
         match id {
             Some(id) if is_ours => {

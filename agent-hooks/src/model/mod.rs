@@ -14,7 +14,7 @@ mod opt_in;
 mod report;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use crosslore_memory::Request;
@@ -165,11 +165,7 @@ fn key(config: &Config, is_needed: bool) -> Result<Option<String>, Problem> {
 }
 
 fn program(config: &Config, name: &str) -> Result<PathBuf, Problem> {
-    let path = Path::new(config.text(&config::MODEL_PROGRAM).unwrap_or(name));
-    let path = match (path.strip_prefix("~"), dirs::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.into(),
-    };
+    let path = config.file(&config::MODEL_PROGRAM).unwrap_or(name.into());
     // Never from the current folder, which may be a stranger's repository.
     let folders = env::var_os("PATH").unwrap_or_default();
     let folders = env::join_paths(env::split_paths(&folders).filter(|it| it.is_absolute())).ok();

@@ -8,11 +8,10 @@ use unicode_normalization::char::decompose_canonical;
 
 use super::settings::Settings;
 use super::vocabulary::Vocabulary;
+use crate::MAX_CHARS_PER_TOKEN;
 
 /// A longer word is one unknown token.
 const MAX_WORD_CHARS: usize = 100;
-/// Bounds the time for a text that is all spaces, or one endless word.
-const MAX_CHARS_PER_TOKEN: usize = 128;
 /// These stand for themselves in a text, as they did when the model was trained.
 const MARKS: [&str; 5] = ["[CLS]", "[SEP]", "[UNK]", "[PAD]", "[MASK]"];
 
