@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use crosslore_memory::create_private_folder;
+use crosslore_memory::{create_private_folder, private_file};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::hub::Repository;
@@ -56,7 +56,7 @@ fn lock(folder: &Path) -> Result<File> {
     let models = folder.parent().unwrap_or(folder);
     let lock = || {
         create_private_folder(models)?;
-        let file = File::create(models.join(".lock"))?;
+        let file = private_file().truncate(false).open(models.join(".lock"))?;
         if file.try_lock().is_err() {
             hint!("Waiting for another download to finish.");
             file.lock()?;

@@ -1,12 +1,12 @@
 //! Fetches files from the Hugging Face hub, or from the mirror in `HF_ENDPOINT`.
 
-use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use crosslore_memory::{create_private_folder, private_file};
 use indicatif::ProgressBar;
 use ureq::Body;
 use ureq::http::{Response, Uri};
@@ -149,8 +149,8 @@ fn get(url: &str, start: u64) -> Result<Response<Body>> {
 fn receive(offer: Offer, path: &Path, bar: &ProgressBar) -> Result<io::Result<()>> {
     let unwritable = || format!("could not write {}", path.display());
     let open = || {
-        path.parent().map(fs::create_dir_all).transpose()?;
-        let mut file = File::options().create(true).truncate(false).write(true).open(path)?;
+        path.parent().map(create_private_folder).transpose()?;
+        let mut file = private_file().truncate(false).open(path)?;
         file.set_len(offer.start)?;
         file.seek(SeekFrom::End(0)).map(|_| file)
     };

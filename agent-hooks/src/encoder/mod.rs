@@ -30,7 +30,9 @@ pub fn id(home: &Home, config: &Config) -> Option<String> {
 /// The default model, whatever the settings say.
 #[allow(dead_code)]
 pub fn default_bert(home: &Home) -> Result<Bert, Absent> {
-    Local::find(home, Choice::default())?.load(Bert::open)
+    let fix = || format!("run `crosslore model get {}`", Choice::default());
+    let local = Local::find(home, Choice::default())?;
+    local.load(Bert::open).map_err(|absent| Absent { fix: fix(), ..absent })
 }
 
 /// The encoder's name, once it has given a vector.

@@ -1,4 +1,7 @@
 //! The matrix product, where nearly all of the time goes.
+//!
+//! In a new process the `gemm` crate took a sixth longer and `matrixmultiply` twice as long, and a
+//! test can force neither onto its portable path.
 
 use std::array;
 
