@@ -34,6 +34,8 @@ struct Scope<'a> {
     /// How many functions with no name are open in it.
     closures: usize,
     variables: HashSet<&'a str>,
+    /// Of the variables whose declaration shows it.
+    types: HashMap<&'a str, &'a str>,
     uses: BTreeSet<(Relation, Option<&'a str>, &'a str)>,
 }
 
@@ -102,6 +104,12 @@ impl<'a> Walk<'a> {
                 match (self.source.grammar.position)(kind, cursor.field_name().unwrap_or("")) {
                     Position::Label => {}
                     Position::Inherited => self.visit(cursor.node(), own, depth + 1),
+                    Position::Binding => {
+                        let variable = text_of(cursor.node(), self.source.text);
+                        let known = declared_type(node, self.source.text).map(|it| (variable, it));
+                        self.scope().types.extend(known);
+                        self.visit(cursor.node(), Position::Binding, depth + 1);
+                    }
                     position => self.visit(cursor.node(), position, depth + 1),
                 }
             }
@@ -219,7 +227,7 @@ impl<'a> Walk<'a> {
             Some(object) if is_self(object) => (Some(Use::SELF), name, defined.contains(name)),
             Some(object) => match imported(object) {
                 Some((_, object)) => (Some(&**object), name, true),
-                None => (Some(object), name, false),
+                None => (Some(*scope.types.get(object).unwrap_or(&object)), name, false),
             },
         };
         let has_capital = name.starts_with(char::is_uppercase)
@@ -230,6 +238,30 @@ impl<'a> Walk<'a> {
             name: name.into(),
         })
     }
+}
+
+/// `Card` in `card: &Card`, `card = Card()` or `card = Card::new()`.
+fn declared_type<'a>(declaration: Node, text: &'a str) -> Option<&'a str> {
+    let written = match declaration.child_by_field_name("type") {
+        // Not `Arc<Card>`, which has the methods of another type.
+        Some(kind) => {
+            text_of(kind, text).trim_start_matches([':', ' ', '&', '*']).trim_start_matches("mut ")
+        }
+        None => {
+            let value = declaration.child_by_field_name("value");
+            let value = text_of(value.or(declaration.child_by_field_name("right"))?, text);
+            let (maker, _) = value
+                .strip_suffix(')')?
+                .split_once('(')
+                .filter(|(_, rest)| !rest.contains(")."))?;
+            maker.trim_start_matches("new ").trim_end_matches("::new")
+        }
+    };
+    let is_name = written.chars().all(|c| c.is_alphanumeric() || c == '_');
+    // Go's own types may be in lower case, but so are most functions.
+    let is_type =
+        written.starts_with(char::is_uppercase) || declaration.kind() == "parameter_declaration";
+    Some(written).filter(|_| is_name && is_type && written.len() > 1)
 }
 
 /// `gateway` in `self.gateway`, `Vec` in `Vec::<u8>`, `Client` in `Client()`; else nothing.

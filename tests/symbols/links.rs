@@ -79,7 +79,7 @@ fn bases_constants_callers_and_tests_are_neighbours() {
 fn common_names_hubs_and_plain_words_bring_nothing_unasked() {
     let types: String = (0..50)
         .map(|n| {
-            format!("struct Job{n}; impl Job{n} {{ fn new() {{}} fn run() {{ log_line(); }} }}\n")
+            format!("struct Job{n}; impl Job{n} {{ fn new() {{}} fn run() {{ log_line(Box::new(1)); }} }}\n")
         })
         .collect();
     let code = "fn log_line() {}\nfn charge() { Job7::new(); items.run(); Vec::new(); log_line() }\n\
@@ -112,6 +112,28 @@ fn a_library_a_variable_or_another_language_is_not_our_function() {
     let app =
         App::new(&[("a.py", code), ("b.py", ours), ("c.js", "function send_mail() {}")], &facts);
     assert_eq!(app.ways("Fix read() and json.loads()", 0.0), NOTHING);
+}
+
+#[test]
+fn a_variable_leads_to_the_method_of_its_declared_type() {
+    let cases = [
+        (
+            "a.py",
+            "class Card:\n def pay(s): pass\nclass Cash:\n def pay(s): pass\ndef buy():\n it = Card()\n it.pay()",
+        ),
+        (
+            "a.ts",
+            "class Card { pay() {} }\nclass Cash { pay() {} }\nfunction buy(it: Card) { it.pay() }",
+        ),
+        (
+            "a.go",
+            "package a\nfunc (Card) pay() {}\nfunc (Cash) pay() {}\nfunc buy(it *Card) { it.pay() }",
+        ),
+    ];
+    for file in cases {
+        let app = App::new(&[file], &["Card.pay() may time out", "Only tellers use Cash.pay()"]);
+        assert_eq!(app.ways("Fix buy()", 0.0), ["buy() calls Card.pay()"], "{}", file.0);
+    }
 }
 
 #[test]

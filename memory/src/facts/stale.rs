@@ -106,21 +106,19 @@ impl<'a> Checkout<'a> {
         Ok(self.store.memory.count("SELECT 1 FROM anchors WHERE key = ?", [key])? > 0)
     }
 
-    fn has(&mut self, fact: &Fact, anchor: &Anchor) -> Result<bool> {
+    fn has(&mut self, fact: &Fact, anchor: &Anchor) -> bool {
         match anchor {
-            Anchor::Path(path) => Ok(self.top.join(path).exists()),
-            Anchor::Script { manifests, name } => Ok(self.has_script(fact, manifests, name)),
-            Anchor::Symbol(mention) => self.symbols()?.map_or(Ok(false), |it| it.is_there(mention)),
+            Anchor::Path(path) => self.top.join(path).exists(),
+            Anchor::Script { manifests, name } => self.has_script(fact, manifests, name),
+            Anchor::Symbol(mention) => self.ask(|symbols| symbols.is_there(mention)),
         }
     }
 
     /// Of a symbol, it may be that neither this nor `has` can be said.
-    fn lacks(&mut self, fact: &Fact, anchor: &Anchor) -> Result<bool> {
+    fn lacks(&mut self, fact: &Fact, anchor: &Anchor) -> bool {
         match anchor {
-            Anchor::Symbol(symbol) => {
-                self.symbols()?.map_or(Ok(false), |it| it.is_gone(symbol.name))
-            }
-            _ => Ok(!self.has(fact, anchor)?),
+            Anchor::Symbol(symbol) => self.ask(|symbols| symbols.is_gone(symbol.name)),
+            _ => !self.has(fact, anchor),
         }
     }
 
@@ -135,12 +133,13 @@ impl<'a> Checkout<'a> {
         })
     }
 
-    fn symbols(&mut self) -> Result<Option<&mut Presence<'a>>> {
-        if self.symbols.is_none() {
-            let graph = self.store.graph(self.top)?;
-            self.symbols = Some(graph.map(|graph| Presence::new(graph, self.place)));
-        }
-        Ok(self.symbols.as_mut().and_then(Option::as_mut))
+    /// A graph that is missing or damaged says no to everything, until the worker has built it.
+    fn ask(&mut self, question: impl FnOnce(&mut Presence) -> Result<bool>) -> bool {
+        let open = || Some(Presence::new(self.store.graph(self.top).ok()??, self.place));
+        self.symbols
+            .get_or_insert_with(open)
+            .as_mut()
+            .is_some_and(|it| question(it).unwrap_or(false))
     }
 }
 
@@ -178,7 +177,7 @@ impl Store {
         let mut here = Checkout::new(self, place, &place.checkout);
         let mut main =
             (place.root != place.checkout).then(|| Checkout::new(self, place, &place.root));
-        let mut newly_seen = Vec::new();
+        let (mut newly_seen, hold) = (Vec::new(), self.memory.hold()?);
         for fact in facts
             .into_iter()
             .filter(|fact| project.spaces().any(|space| space == fact.filing.space))
@@ -186,15 +185,15 @@ impl Store {
             let mut missing = Vec::new();
             for anchor in anchors(fact) {
                 let is_lost = if here.had(fact, &anchor)? {
-                    here.lacks(fact, &anchor)?
-                } else if here.has(fact, &anchor)? {
+                    here.lacks(fact, &anchor)
+                } else if here.has(fact, &anchor) {
                     newly_seen.push(anchor.key(fact, here.top));
                     false
                 // A new worktree has no past of its own, so it goes by the main checkout's.
                 } else if let Some(main) = &mut main {
                     main.had(fact, &anchor)?
-                        && main.lacks(fact, &anchor)?
-                        && here.lacks(fact, &anchor)?
+                        && main.lacks(fact, &anchor)
+                        && here.lacks(fact, &anchor)
                 } else {
                     false
                 };
@@ -204,6 +203,7 @@ impl Store {
             }
             (fact.stale, fact.missing) = (!missing.is_empty(), missing);
         }
+        drop(hold);
         self.write_in_passing(&newly_seen, |key| {
             self.memory.run("INSERT OR IGNORE INTO anchors (key) VALUES (?)", [key])
         });

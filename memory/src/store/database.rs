@@ -60,6 +60,8 @@ impl Database {
         }))?;
         // Keeping the log spares a hook two disk flushes, and lets a sandboxed reader in.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        // Otherwise SQLite plans many a cached statement again for each new parameter.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(64);
         Ok(Self { connection, path: path.into(), pace, is_patient, damaged: Cell::new(false) })
     }
@@ -178,6 +180,11 @@ impl Database {
         Ok(Transaction(self))
     }
 
+    /// Like [`Self::snapshot`], but allowed inside a transaction. Reads then take no lock each.
+    pub fn hold(&self) -> Result<Hold<'_>> {
+        self.run("SAVEPOINT hold", ()).map(|_| Hold(self))
+    }
+
     /// Moves the write-ahead log into the file and empties it, old copies of erased pages included.
     pub fn checkpoint(&self) -> Result<()> {
         if self.value("PRAGMA wal_checkpoint(TRUNCATE)", ())? == Some(true) {
@@ -250,6 +257,14 @@ impl Drop for Database {
             self.is_patient.store(false, Ordering::Relaxed);
             let _ = self.checkpoint();
         }
+    }
+}
+
+pub(crate) struct Hold<'a>(&'a Database);
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        let _ = self.0.run("RELEASE hold", ());
     }
 }
 

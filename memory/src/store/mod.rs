@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-pub(crate) use database::Database;
+pub(crate) use database::{Database, Hold};
 pub use disk::{create_private_folder, private_file};
 pub use fault::Fault;
 

@@ -11,11 +11,15 @@ use super::sources::Stamp;
 use super::{SymbolKind, Use, key};
 use crate::Store;
 use crate::index::Index;
+use crate::store::Hold;
 
 /// The low bits of a symbol's id, which are its place in its file.
 pub(super) const PLACE_BITS: u32 = 16;
 /// A name with more definitions than this tells nothing without a qualifier.
 pub(super) const MAX_NAMESAKES: usize = 8;
+
+/// In units of about a row read, or 2 µs.
+const MAX_WORK: usize = 700;
 
 /// A definition, and where it is.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -81,31 +85,38 @@ pub(crate) struct Graph<'a> {
     pub(super) top: &'a Path,
     pub(super) checkout: i64,
     pub(super) is_whole: bool,
-    /// Queries and rows so far, for callers that bound their work.
-    pub(super) work: Cell<usize>,
+
+    work: Cell<usize>,
+    _hold: Hold<'a>,
 }
 
 impl Store {
     /// Nothing if the checkout at `top` has no graph yet.
     pub(crate) fn graph<'a>(&'a self, top: &'a Path) -> Result<Option<Graph<'a>>> {
-        let index = &self.index;
-        index.script("SAVEPOINT graph")?;
-        let mut graph = Graph { index, top, checkout: 0, is_whole: false, work: Cell::new(0) };
+        let (index, _hold) = (&self.index, self.index.hold()?);
         let sql = "SELECT id, is_whole FROM checkouts WHERE path = ?";
-        Ok(index.row(sql, [top.to_string_lossy()], |row| row.try_into())?.map(|found| {
-            (graph.checkout, graph.is_whole) = found;
-            graph
+        let found = index.row(sql, [top.to_string_lossy()], |row| row.try_into())?;
+        Ok(found.map(|(checkout, is_whole)| Graph {
+            index,
+            top,
+            checkout,
+            is_whole,
+            work: Cell::new(0),
+            _hold,
         }))
     }
 }
 
-impl Drop for Graph<'_> {
-    fn drop(&mut self) {
-        let _ = self.index.script("RELEASE graph");
-    }
-}
-
 impl Graph<'_> {
+    /// Whether the bound on the work for one text is yet to be reached.
+    pub(super) fn has_time(&self) -> bool {
+        self.work.get() < MAX_WORK
+    }
+
+    pub(super) fn spend(&self, work: usize) {
+        self.work.set(self.work.get() + work);
+    }
+
     /// One more than [`MAX_NAMESAKES`] at most, and tests last.
     pub(super) fn with_key(&self, key: i64) -> Result<Vec<Symbol>> {
         let condition = "s.checkout = ? AND key = ? ORDER BY is_test";
@@ -115,7 +126,7 @@ impl Graph<'_> {
     /// Those of a crowded name whose owner or path has `hint` in it.
     pub(super) fn with_key_near(&self, key: i64, hint: &str) -> Result<Vec<Symbol>> {
         const MAX_SCANNED: usize = 1000;
-        self.work.set(self.work.get() + 40);
+        self.spend(60);
         let condition = format!(
             "s.id IN (SELECT id FROM symbols WHERE checkout = ?1 AND key = ?2 LIMIT {MAX_SCANNED})
              AND (owner = ?3 COLLATE NOCASE OR instr(path, ?3)) ORDER BY owner IS NOT ?3, is_test"
@@ -136,6 +147,7 @@ impl Graph<'_> {
         let owner = Some(&whole.name).filter(|_| whole.kind != SymbolKind::File);
         let condition = "s.id > ?1 AND s.id <= min(?2, ?1 + 1000) AND (?3 IS NULL OR owner = ?3)
                          AND EXISTS (SELECT 1 FROM fact_names WHERE key = s.key)";
+        self.spend(50);
         self.select(condition, (first, last, owner), limit)
     }
 
@@ -146,12 +158,15 @@ impl Graph<'_> {
     pub(super) fn uses(&self, symbol: &Symbol) -> Result<Vec<Use>> {
         let uses: Option<String> =
             self.index.value("SELECT uses FROM symbols WHERE id = ?", [symbol.id])?;
-        Ok(uses.unwrap_or_default().split(' ').filter_map(Use::read).collect())
+        let uses: Vec<_> =
+            uses.unwrap_or_default().split(' ').filter_map(Use::read).take(MAX_WORK / 2).collect();
+        self.spend(2 + uses.len() / 2);
+        Ok(uses)
     }
 
     /// The ids of the symbols that have this term for `name`.
     pub(super) fn with_term(&self, term: Term, name: &str, limit: usize) -> Result<Vec<i64>> {
-        self.work.set(self.work.get() + 5);
+        self.spend(10);
         let sql =
             format!("SELECT rowid FROM symbol_terms WHERE symbol_terms MATCH ? LIMIT {limit}");
         self.index.rows(&sql, [term.of(self.checkout, name)], |row| row.get(0))
@@ -167,7 +182,7 @@ impl Graph<'_> {
             let (name, owner, kind, path, line, id, is_test, stamp) = row.try_into()?;
             Ok(Symbol { name, owner, kind, path, line, id, is_test, stamp })
         })?;
-        self.work.set(self.work.get() + 1 + symbols.len());
+        self.spend(2 + symbols.len());
         Ok(symbols)
     }
 }

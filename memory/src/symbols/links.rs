@@ -7,11 +7,11 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::graph::{PLACE_BITS, Term, impl_key};
 use super::mention::Form;
+use super::neighbours::{Step, WEAKEST, crowding};
 use super::resolve::{Meaning, ends_with_path};
 use super::ties::{MAX_FACTS_OF_A_NAME, names_in};
-use super::{Graph, Mention, Relation, Symbol, SymbolKind, file_name, key, mentions};
+use super::{Graph, Mention, Symbol, SymbolKind, file_name, mentions};
 use crate::extract::paths_in;
 use crate::{Fact, Project, Store};
 
@@ -20,18 +20,12 @@ const MAX_TEXT_BYTES: usize = 4096;
 const MAX_NAMES: usize = 32;
 /// In a query as short as this, a plain word may be meant as a name.
 const MAX_PLAIN_WORDS: usize = 3;
-/// In queries and rows, each of which takes about 2 µs.
-const MAX_WORK: usize = 700;
+
 const MAX_LINKS: usize = 20;
-const WEAKEST: f32 = 0.2;
 
 /// How many of each it takes for a link to weaken.
 const FEW_NAMES: usize = 4;
 const FEW_FACTS: usize = 3;
-const FEW_CALLERS: usize = 2;
-const FEW_USERS: usize = 8;
-/// What more symbols use than this is a hub, and no neighbour of any of them.
-const MAX_USERS: usize = 40;
 
 /// A fact that a text leads to.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,19 +35,6 @@ pub struct Link {
     pub strength: f32,
     /// The way there, such as "charge() calls retry_payment()".
     pub via: String,
-}
-
-/// A symbol that was reached, and how.
-struct Step {
-    symbol: Symbol,
-    strength: f32,
-    via: String,
-}
-
-impl Step {
-    fn then(&self, symbol: Symbol, weight: f32, via: String) -> Self {
-        Self { symbol, strength: self.strength * weight, via }
-    }
 }
 
 impl Store {
@@ -120,11 +101,6 @@ fn distinct<T>(items: impl IntoIterator<Item = T>, same: impl Fn(&T, &T) -> bool
     kept
 }
 
-/// 1 for up to `few`, and less for more.
-fn crowding(count: usize, few: usize) -> f32 {
-    (few as f32 / count.max(few) as f32).sqrt()
-}
-
 struct Trail<'a> {
     store: &'a Store,
     project: &'a Project,
@@ -136,6 +112,9 @@ impl Trail<'_> {
     /// The nearest facts come first, so that they are not the ones that the bound on work costs.
     fn follow(&mut self, names: &[Mention], paths: &[String]) -> Result<()> {
         for path in paths {
+            if self.graph.is_some_and(|graph| !graph.has_time()) {
+                break;
+            }
             let links = self.facts_on_path(path, 0.9 * crowding(paths.len(), FEW_NAMES), path)?;
             self.keep(links);
         }
@@ -211,7 +190,7 @@ impl Trail<'_> {
         };
         let Step { symbol, strength, via } = step;
         let facts = self.store.facts_naming(self.project, &symbol.name)?;
-        graph.work.set(graph.work.get() + 3 * facts.len());
+        graph.spend(2 + 3 * facts.len());
         let (mut links, mut known) = (Vec::new(), Vec::<(Mention, f32)>::new());
         for (seq, body) in &facts {
             for mention in names_in(body).filter(|mention| mention.name == symbol.name) {
@@ -235,6 +214,7 @@ impl Trail<'_> {
 
     fn facts_on_path(&self, path: &str, strength: f32, via: &str) -> Result<Vec<Link>> {
         let facts = self.store.facts_naming(self.project, file_name(path))?;
+        self.graph.inspect(|graph| graph.spend(2 + 3 * facts.len()));
         let strength = if facts.len() > MAX_FACTS_OF_A_NAME { strength / 2.0 } else { strength };
         let mut links = Vec::new();
         for (seq, body) in facts {
@@ -259,141 +239,5 @@ impl Trail<'_> {
             Some(graph) => graph.files(short)?.sureness,
             None => 0.7,
         })
-    }
-}
-
-impl Graph<'_> {
-    fn has_time(&self) -> bool {
-        self.work.get() < MAX_WORK
-    }
-
-    /// What it calls, inherits from and refers to.
-    fn used(&self, from: &Step) -> Result<Vec<Step>> {
-        let mut users = vec![from.symbol.clone()];
-        if from.symbol.kind == SymbolKind::Type {
-            users.extend(self.with_key(impl_key(&from.symbol.name))?);
-        }
-        let mut steps = Vec::new();
-        for user in &users {
-            for used in self.uses(user)?.iter().take(MAX_WORK / 2).take_while(|_| self.has_time()) {
-                if !self.index.is_named_by_a_fact(key(&used.name))? {
-                    continue;
-                }
-                let (meaning, (weight, verb)) =
-                    (self.target(user, used)?, used.relation.forwards(user));
-                if meaning.symbols.is_empty() {
-                    continue;
-                }
-                let weight = weight * meaning.sureness * self.rarity(&used.name)?;
-                steps.extend(meaning.symbols.into_iter().map(|symbol| {
-                    let via = format!("{} {verb} {symbol}", from.via);
-                    from.then(symbol, weight, via)
-                }));
-            }
-        }
-        Ok(steps)
-    }
-
-    /// What is called by what it calls.
-    fn called_in_turn(&self, from: &Step) -> Result<Vec<Step>> {
-        let uses = self.uses(&from.symbol)?;
-        let calls = uses.iter().filter(|used| used.relation == Relation::Calls);
-        let mut steps = Vec::new();
-        for call in calls.take_while(|_| self.has_time()) {
-            let meaning = self.target(&from.symbol, call)?;
-            let Ok([symbol]) = <[_; 1]>::try_from(meaning.symbols) else { continue };
-            let via = format!("{} calls {symbol}, which", from.via);
-            let weight = 0.6 * meaning.sureness * self.rarity(&call.name)?;
-            if weight * from.strength >= WEAKEST {
-                steps.extend(self.used(&from.then(symbol, weight, via))?);
-            }
-        }
-        Ok(steps)
-    }
-
-    /// What a file defines, or a type's members.
-    fn members(&self, from: &Step) -> Result<Vec<Step>> {
-        let (weight, verb) = match from.symbol.kind {
-            SymbolKind::File => (0.8, "defines"),
-            kind if kind.is_callable() => return Ok(Vec::new()),
-            _ => (0.65, "has"),
-        };
-        let members = self.named_members(&from.symbol, MAX_FACTS_OF_A_NAME)?.into_iter();
-        let step = |symbol| {
-            let via = format!("{} {verb} {symbol}", from.via);
-            from.then(symbol, weight, via)
-        };
-        Ok(members.map(step).collect())
-    }
-
-    /// Its callers, subclasses and tests, unless it is a hub.
-    fn users(&self, from: &Step) -> Result<Vec<Step>> {
-        let mut steps = Vec::new();
-        for term in [Term::UsedBy, Term::TestedBy] {
-            let ids = self.with_term(term, &from.symbol.name, MAX_USERS + 1)?;
-            let crowding = crowding(ids.len(), FEW_CALLERS);
-            for &id in ids.iter().take_while(|_| ids.len() <= MAX_USERS && self.has_time()) {
-                let Some(user) = self.symbol(id)? else { continue };
-                let mut named = match user.kind {
-                    SymbolKind::Impl => self.with_key(key(&user.name))?,
-                    _ => vec![user.clone()],
-                };
-                if user.is_test {
-                    named.extend(self.symbol(id >> PLACE_BITS << PLACE_BITS)?);
-                }
-                let is_named = |it: &Symbol| self.index.is_named_by_a_fact(key(&it.name));
-                named.retain(|it| it.id != from.symbol.id && is_named(it).unwrap_or(true));
-                if named.is_empty() {
-                    continue;
-                }
-                for used in self.uses(&user)?.iter().filter(|used| used.name == from.symbol.name) {
-                    let (weight, verb) = used.relation.backwards(&user);
-                    let weight =
-                        weight * crowding * self.target(&user, used)?.sureness_of(&from.symbol);
-                    steps.extend(named.iter().map(|symbol| {
-                        from.then(symbol.clone(), weight, format!("{symbol} {verb} {}", from.via))
-                    }));
-                }
-            }
-        }
-        Ok(steps)
-    }
-
-    /// Its file and its type.
-    fn homes(&self, from: &Step) -> Result<Vec<Step>> {
-        let Symbol { id, kind, owner, .. } = &from.symbol;
-        let file =
-            self.symbol(id >> PLACE_BITS << PLACE_BITS)?.filter(|_| *kind != SymbolKind::File);
-        let owners = owner.as_ref().map(|owner| self.beside(&from.symbol, owner)).transpose()?;
-        let step = |home| {
-            let via = format!("{} is in {home}", from.via);
-            from.then(home, 0.45, via)
-        };
-        Ok(file.into_iter().chain(owners.into_iter().flatten()).map(step).collect())
-    }
-
-    /// 1 for a name that few symbols use, and 0 for a hub.
-    fn rarity(&self, name: &str) -> Result<f32> {
-        let users = self.with_term(Term::UsedBy, name, MAX_USERS + 1)?.len();
-        Ok(if users > MAX_USERS { 0.0 } else { crowding(users, FEW_USERS) })
-    }
-}
-
-impl Relation {
-    /// The weight of a step from `user` to what it uses, and the verb for it.
-    fn forwards(self, user: &Symbol) -> (f32, &'static str) {
-        match self {
-            Self::Calls if user.is_test => (0.7, "tests"),
-            Self::Calls => (0.8, "calls"),
-            Self::Inherits if user.kind == SymbolKind::Impl => (0.75, "implements"),
-            Self::Inherits => (0.75, "inherits from"),
-            Self::References => (0.6, "uses"),
-        }
-    }
-
-    /// A caller's facts say less about a function than its callees' do.
-    fn backwards(self, user: &Symbol) -> (f32, &'static str) {
-        let (weight, verb) = self.forwards(user);
-        (weight - 0.15, verb)
     }
 }

@@ -6,6 +6,7 @@
 mod graph;
 mod links;
 mod mention;
+mod neighbours;
 mod outline;
 mod presence;
 mod resolve;
@@ -13,7 +14,7 @@ mod sources;
 mod ties;
 mod update;
 
-pub(crate) use graph::Graph;
+use graph::Graph;
 pub use graph::Symbol;
 pub use links::Link;
 pub(crate) use mention::{Mention, mentions};
@@ -26,6 +27,10 @@ pub(crate) const SCHEMA: &str = include_str!("schema.sql");
 /// Stands for a name in the tables. 47 bits fit in six bytes.
 fn key(name: &str) -> i64 {
     (crate::id::short_hash(name.as_bytes()) >> 17) as i64
+}
+
+fn full_name(qualifier: &str, name: &str) -> String {
+    format!("{}.{name}", qualifier.to_lowercase())
 }
 
 fn file_name(path: &str) -> &str {

@@ -98,6 +98,12 @@ impl Use {
     /// Qualifies a name that was imported from somewhere in the project.
     pub const PROJECT: &str = "crate";
 
+    /// `store.new`, which tells this `new` from the others. `owner` is that of the user.
+    pub(super) fn full_name(&self, owner: Option<&str>) -> Option<String> {
+        let qualifier = self.qualifier.as_deref().filter(|it| !it.is_empty())?;
+        Some(super::full_name(if qualifier == Self::SELF { owner? } else { qualifier }, &self.name))
+    }
+
     /// As the column `uses` holds it: `(gateway.charge`.
     pub(super) fn spell(&self) -> String {
         let mark = match self.relation {

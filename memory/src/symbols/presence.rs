@@ -3,14 +3,13 @@
 //! A symbol can be neither there nor gone, and then nothing is concluded from it.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use anyhow::Result;
 
-use super::graph::Term;
+use super::graph::{MAX_NAMESAKES, Term};
 use super::sources::{self, Sources, Stamp};
 use super::update::MAX_READ_BYTES;
-use super::{Graph, Mention, is_in_name, key};
+use super::{Graph, Mention, Symbol, is_compound, is_in_name, key};
 use crate::Place;
 
 /// Within these limits, a reader searches the changed files and does not wait for the worker.
@@ -34,8 +33,8 @@ impl<'a> Presence<'a> {
     pub fn is_there(&mut self, mention: &Mention) -> Result<bool> {
         let meaning = self.graph.meaning(mention)?;
         // The name of a method or a mock may as well be that of a library's function.
-        let is_ours = |symbol: &&super::Symbol| {
-            let is_plain = mention.qualifier.is_none() && !super::is_compound(mention.name);
+        let is_ours = |symbol: &&Symbol| {
+            let is_plain = mention.qualifier.is_none() && !is_compound(mention.name);
             !(is_plain && (symbol.owner.is_some() || symbol.is_test))
         };
         let mut symbols = meaning.symbols.iter().filter(is_ours);
@@ -50,6 +49,9 @@ impl<'a> Presence<'a> {
         }
         let mut homes: Vec<_> =
             graph.with_key(key)?.into_iter().map(|it| (it.path, Some(it.stamp))).collect();
+        if homes.len() > MAX_NAMESAKES {
+            return Ok(false);
+        }
         let is_defined = !homes.is_empty();
         if !is_defined {
             let sql =
@@ -57,20 +59,19 @@ impl<'a> Presence<'a> {
                        WHERE checkout = ? AND key = ?";
             homes = graph.index.rows(sql, (graph.checkout, key), |row| row.try_into())?;
         }
-        let mut has_changed = false;
+
         for (path, known) in homes {
-            match self.stamp(&path) == known {
-                true if is_defined => return Ok(false),
-                true => {}
-                false if self.file_has(&path, name) => return Ok(false),
-                false => has_changed = true,
+            let is_unchanged = self.stamp(&path) == known;
+            let has_it = if is_unchanged { is_defined } else { self.file_has(&path, name) };
+            if has_it {
+                return Ok(false);
             }
         }
         if !self.graph.with_term(Term::MaybeIn, name, 1)?.is_empty() {
             return Ok(false);
         }
         // It has just left its file, and may have moved to another.
-        if is_defined && has_changed {
+        if is_defined {
             if self.changed_text.is_none() {
                 self.changed_text = Some(self.read_changes()?);
             }
@@ -92,7 +93,7 @@ impl<'a> Presence<'a> {
     }
 
     fn read_changes(&self) -> Result<Option<String>> {
-        let top: &Path = self.graph.top;
+        let top = self.graph.top;
         let sql = "SELECT count(*) FROM source_files WHERE checkout = ?";
         if self.graph.index.count(sql, [self.graph.checkout])? > MAX_FILES {
             return Ok(None);

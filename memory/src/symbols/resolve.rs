@@ -45,8 +45,11 @@ impl Graph<'_> {
         let (symbols, is_all) = self.candidates(key(mention.name), qualifier)?;
         let is_distinctive = is_compound(mention.name);
         let mut meaning = Meaning::best(symbols, |symbol| match qualifier {
-            Some(qualifier) if symbol.is_owned_by(qualifier) => 1.0,
-            Some(qualifier) if symbol.is_in_module(qualifier) => 0.95,
+            Some(_) if symbol.owner.as_deref() == qualifier => 1.0,
+            Some(qualifier) if symbol.is_owned_by(qualifier) => 0.995,
+            Some(qualifier) if self.nearness(symbol, qualifier) > 0.0 => {
+                self.nearness(symbol, qualifier) * if symbol.owner.is_some() { 0.9 } else { 0.99 }
+            }
             _ if !is_all => 0.0,
             // `client.retry_payment()` may be ours. `json.loads()` and `Vec::with_capacity` are not.
             Some(qualifier) => {
@@ -82,14 +85,22 @@ impl Graph<'_> {
             if is_own { user.owner.as_deref().or(Some(Use::PROJECT)) } else { qualifier };
         let (symbols, is_all) = self.candidates(key(&used.name), qualifier.or(package))?;
         let is_distinctive = is_compound(&used.name);
+        // One of our types may have inherited the member, and a library's has its own.
+        let is_foreign_type = match qualifier.filter(|it| is_type(it) && package.is_none()) {
+            Some(name) => self.with_key(key(name))?.is_empty(),
+            None => false,
+        };
         Ok(Meaning::best(symbols, |symbol| {
             let is_member = symbol.owner.is_some();
             let fit = match qualifier {
                 _ if Language::of(&symbol.path) != language || symbol.is_test && !user.is_test => {
                     0.0
                 }
-                Some(qualifier) if symbol.is_owned_by(qualifier) => 1.0,
-                Some(qualifier) if !is_member && symbol.is_in_module(qualifier) => 0.98,
+                Some(_) if symbol.owner.as_deref() == qualifier => 1.0,
+                Some(qualifier) if symbol.is_owned_by(qualifier) => 0.98,
+                Some(qualifier) if !is_member && self.nearness(symbol, qualifier) > 0.0 => {
+                    self.nearness(symbol, qualifier) * 0.99
+                }
                 None if package.is_some() => {
                     f32::from(!is_member && package == Some(folder(&symbol.path)))
                 }
@@ -98,21 +109,11 @@ impl Graph<'_> {
                 // It came in by `*`, or from a package that passes it on.
                 None if !is_member && (is_distinctive || is_type(&used.name)) => 0.8,
                 None => 0.0,
-                Some(_) if is_own && is_member => {
-                    if is_distinctive {
-                        0.9
-                    } else {
-                        0.7
-                    }
-                }
-                Some(qualifier) if is_type(qualifier) && package.is_none() => 0.0,
-                Some(_) if is_distinctive => {
-                    if is_member {
-                        0.8
-                    } else {
-                        0.6
-                    }
-                }
+                Some(_) if is_own && is_member && is_distinctive => 0.9,
+                Some(_) if is_own && is_member => 0.7,
+                Some(_) if is_foreign_type => 0.0,
+                Some(_) if is_distinctive && is_member => 0.8,
+                Some(_) if is_distinctive => 0.6,
                 Some(_) if symbol.kind == SymbolKind::Method => 0.45,
                 Some(_) => 0.0,
             };
@@ -130,6 +131,17 @@ impl Graph<'_> {
             () if (is_all || path.contains('/')) && ends_with_path(&file.path, path) => 0.98,
             () => 0.0,
         }))
+    }
+
+    /// 1 if `module` is the file or the folder of `symbol`, less if it is further up, else 0.
+    fn nearness(&self, symbol: &Symbol, module: &str) -> f32 {
+        let top = self.top.file_name().and_then(|name| name.to_str());
+        let mut parts = symbol.path.rsplit('/').chain(top);
+        match parts.position(|part| are_alike(part.split('.').next().unwrap_or(part), module)) {
+            Some(0 | 1) => 1.0,
+            Some(_) => 0.95,
+            None => 0.0,
+        }
     }
 
     /// The definitions of a name, and whether those are all that count.
@@ -160,11 +172,6 @@ impl Symbol {
     /// A variable is often named after its type, as in `payment_gateway.charge()`.
     fn is_owned_by(&self, qualifier: &str) -> bool {
         self.owner.as_deref().is_some_and(|owner| are_alike(owner, qualifier))
-    }
-
-    fn is_in_module(&self, qualifier: &str) -> bool {
-        let mut modules = self.path.split('/').map(|part| part.split('.').next().unwrap_or(part));
-        modules.any(|module| are_alike(module, qualifier))
     }
 }
 

@@ -3,13 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rusqlite::params;
 use serde::Serialize;
 
 use super::graph::{PLACE_BITS, Term, ids_in, impl_key};
 use super::sources::{self, Sources, Stamp};
-use super::{Definition, Language, Outline, SymbolKind, file_name, key, words};
+use super::{Definition, Language, Outline, Relation, SymbolKind, file_name, key, words};
 use crate::index::Index;
 use crate::{Project, Store};
 
@@ -19,8 +19,9 @@ const MAX_PARSED_BYTES: usize = 1 << 20;
 pub(super) const MAX_READ_BYTES: u64 = 16 << 20;
 /// Minified code has longer lines, on average, and its names mean nothing.
 const MAX_LINE_BYTES: usize = 1000;
-/// Hooks wait while a batch is written, which at this size takes about 20 ms.
-const BATCH_ROWS: usize = 1500;
+/// Small, since a hook that writes must wait while a batch is written.
+const BATCH_ROWS: usize = 1000;
+const ROWS_OF_A_FILE: usize = 30;
 
 /// What an update found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -54,6 +55,7 @@ impl Store {
         parse: impl Fn(Language, &str) -> Outline,
         mut proceed: impl FnMut(usize, usize) -> bool,
     ) -> Result<SymbolCounts> {
+        ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
         let top = &project.place.checkout;
         let sources = Sources::of(&project.place, MAX_FILES);
         let known = self.read(|| self.index.stamps(top))?;
@@ -73,7 +75,7 @@ impl Store {
                 (batch, rows) = (Vec::new(), 0);
             }
             let content = stamp.map(|stamp| (stamp, outline(&top.join(path), path, &parse)));
-            rows += content.as_ref().map_or(30, |(_, outline)| outline.rows());
+            rows += content.as_ref().map_or(ROWS_OF_A_FILE, |(_, outline)| outline.rows());
             batch.push(Revision { path, content });
             done += 1;
         }
@@ -91,7 +93,7 @@ impl Store {
         let tops: Vec<String> = self.read(|| self.index.rows(sql, (), |row| row.get(0)))?;
         for top in tops.iter().map(Path::new).filter(|top| top.try_exists().is_ok_and(|is| !is)) {
             let paths: Vec<_> = self.index.stamps(top)?.into_keys().collect();
-            for paths in paths.chunks(BATCH_ROWS / 30) {
+            for paths in paths.chunks(BATCH_ROWS / ROWS_OF_A_FILE) {
                 let batch: Vec<_> =
                     paths.iter().map(|path| Revision { path, content: None }).collect();
                 self.index.revise(top, &batch, None)?;
@@ -233,6 +235,11 @@ impl Index {
             )?;
             let term = if *is_test || is_test_file { Term::TestedBy } else { Term::UsedBy };
             let mut terms: Vec<_> = uses.iter().map(|used| term.of(checkout, &used.name)).collect();
+            let calls = uses.iter().filter(|used| used.relation == Relation::Calls);
+            terms
+                .extend(calls.filter_map(|call| {
+                    Some(term.of(checkout, &call.full_name(owner.as_deref())?))
+                }));
             if *kind == SymbolKind::File {
                 let names = outline.aliases.iter().map(String::as_str);
                 let names = names.chain(words(held.as_deref().unwrap_or_default()));
