@@ -9,6 +9,7 @@ mod instructions;
 mod model;
 mod place;
 mod reading;
+mod reopen;
 mod state;
 mod terminal;
 mod web;

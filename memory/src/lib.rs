@@ -14,6 +14,7 @@ mod index;
 mod lesson;
 mod log;
 mod project;
+mod recall;
 mod record;
 mod redact;
 mod relate;
@@ -22,6 +23,7 @@ mod store;
 mod symbols;
 mod text;
 mod trust;
+mod vectors;
 mod vocabulary;
 
 pub use briefing::{Briefing, BriefingRequest, Explanation};
@@ -31,12 +33,14 @@ pub use consult::{Answer, Dropped, Kept, Request, Unsent};
 pub use extract::scorer;
 pub use extract::{Draft, Reception, extract};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
-pub use history::{Role, Session, Turn};
+pub use history::{Role, Session, Turn, Whereabouts};
+pub use index::Corpus;
 pub use log::Integrity;
 pub use project::{Place, Project};
+pub use recall::{Prompt, Recall};
 pub use record::{Act, Exhibit, Record};
 pub use redact::{find_secret, redact};
-pub use search::{Found, Hit, Query};
+pub use search::{Found, Hit, Query, Signal};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
 pub use symbols::{
     Definition, Language, Link, Outline, Relation, Symbol, SymbolCounts, SymbolKind, Use,

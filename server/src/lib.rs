@@ -6,4 +6,4 @@ mod arguments;
 mod mcp;
 mod tools;
 
-pub use mcp::{Caller, serve_stdio};
+pub use mcp::{Caller, Desk, serve_stdio};

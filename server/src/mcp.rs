@@ -25,10 +25,19 @@ pub struct Caller {
     pub session: Option<String>,
 }
 
+/// What a call of a tool works with.
+pub struct Desk {
+    pub store: Store,
+    pub project: Project,
+    pub source: Source,
+    /// Why the store searches by words only, if it does.
+    pub no_encoder: Option<String>,
+}
+
 /// Serves on standard input and output until the client leaves. `open` is called for each call of
 /// a tool, so that an idle server holds no file and sees each link, pause and upgrade.
 pub fn serve_stdio(
-    open: impl Fn(Caller) -> Result<(Store, Project, Source)> + Send + Sync + 'static,
+    open: impl Fn(Caller) -> Result<Desk> + Send + Sync + 'static,
 ) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
@@ -48,18 +57,18 @@ pub fn serve_stdio(
 
 struct Server<Open>(Open);
 
-impl<Open: Fn(Caller) -> Result<(Store, Project, Source)>> Server<Open> {
+impl<Open: Fn(Caller) -> Result<Desk>> Server<Open> {
     fn call(&self, tool: Tool, caller: Caller, arguments: Arguments) -> Result<Value> {
-        let (store, project, source) = &self.0(caller)?;
+        let Desk { store, project, source, no_encoder } = &self.0(caller)?;
         ensure!(
             !project.is_paused(),
             "the user has paused memory for this project; carry on without it"
         );
-        tool(&Call { store, project, source, arguments })
+        tool(&Call { store, project, source, no_encoder: no_encoder.as_deref(), arguments })
     }
 }
 
-impl<Open: Fn(Caller) -> Result<(Store, Project, Source)> + Send + Sync + 'static> ServerHandler
+impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler
     for Server<Open>
 {
     fn get_info(&self) -> ServerConfig {

@@ -19,6 +19,7 @@ pub struct Call<'a> {
     pub store: &'a Store,
     pub project: &'a Project,
     pub source: &'a Source,
+    pub no_encoder: Option<&'a str>,
     pub arguments: Arguments,
 }
 
@@ -35,7 +36,7 @@ pub fn named(name: &str) -> Option<Tool> {
     })
 }
 
-fn save(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+fn save(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
     let mut texts = arguments.texts("facts")?;
     // Beside a list of facts, Headroom's callers give their summary as the content.
     if texts.is_empty() {
@@ -78,7 +79,7 @@ fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
     })
 }
 
-fn search(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
+fn search(Call { store, project, no_encoder, arguments, .. }: &Call) -> Result<Value> {
     let (facts, history) = match arguments.text(&["in"])?.as_deref() {
         None => (true, true),
         Some("facts") => (true, false),
@@ -96,10 +97,16 @@ fn search(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
         ..Query::default()
     })?;
     let memories: Vec<_> = hits.iter().map(describe_hit).collect();
-    Ok(json!({"status": "found", "count": memories.len(), "memories": memories}))
+    let mut result = json!({"status": "found", "count": memories.len(), "memories": memories});
+    if let Some(cause) = no_encoder {
+        result["note"] = format!("Searched by words only, since {cause}. Other words may find more.").into();
+    } else if store.awaits_vectors()? {
+        result["note"] = "Part of the memory is not embedded yet, and was searched by words only.".into();
+    }
+    Ok(result)
 }
 
-fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+fn update(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
     let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
     let old = store.fact(project, &id)?;
     // A reason outlives a refinement, but not a change of mind.
@@ -124,7 +131,7 @@ fn update(Call { store, project, source, arguments }: &Call) -> Result<Value> {
     Ok(result)
 }
 
-fn delete(Call { store, project, source, arguments }: &Call) -> Result<Value> {
+fn delete(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
     let id = arguments.required(ID)?;
     let fact = match store.fact(project, &id) {
         Err(error) if error.is::<NotFound>() => {
@@ -157,11 +164,14 @@ fn describe_hit(hit: &Hit) -> Value {
     let mut memory = match &hit.found {
         Found::Fact { fact, .. } => describe_fact(fact),
         Found::Turn(turn) => json!({
-            "id": turn.id, "type": "turn", "content": hit.excerpt(MAX_TURN_CHARS), "role": turn.role,
+            "id": turn.id, "type": "turn", "content": hit.excerpt(MAX_TURN_CHARS, str::to_owned), "role": turn.role,
             "agent": turn.agent, "outdated": turn.outdated, "created_at": turn.at,
         }),
     };
     memory["score"] = ((hit.score * 100.0).round() / 100.0).into();
+    if let Some(via) = &hit.via {
+        memory["via"] = via.as_str().into();
+    }
     memory["entities"] = json!([]);
     memory
 }

@@ -1,17 +1,20 @@
 use anyhow::Result;
 use crosslore_installer::{Machine, Target};
 use crosslore_memory::{Check, Project, Source};
-use crosslore_server::Caller;
+use crosslore_server::{Caller, Desk};
 
+use crate::config::Config;
+use crate::encoder;
 use crate::home::Home;
 use crate::hook::Dialect;
 use crate::state::State;
 
 pub fn run(home: Home) -> Result<()> {
     crosslore_server::serve_stdio(move |caller| {
-        let (store, project) = home.here()?;
+        let (mut store, project) = home.here()?;
+        let absent = encoder::equip(&mut store, &home, &Config::load(&home)).err();
         let source = source(&home, &project, caller);
-        Ok((store, project, source))
+        Ok(Desk { store, project, source, no_encoder: absent.map(|absent| absent.what) })
     })
 }
 

@@ -13,6 +13,7 @@ mod list;
 mod mcp;
 mod model;
 mod pause;
+mod reindex;
 mod retire;
 mod review;
 mod search;
@@ -79,6 +80,8 @@ enum Command {
     Forget(forget::Arguments),
     /// Show the facts that prompts would yield, and save nothing
     Extract(extract::Arguments),
+    /// Bring the index up to date now, and not in the background
+    Reindex(reindex::Arguments),
     /// Choose this folder's project by hand
     Link(link::Arguments),
     /// Turn memory off for this project
@@ -126,6 +129,7 @@ impl Cli {
             Command::Retire(arguments) => retire::run(&home, arguments),
             Command::Forget(arguments) => forget::run(&home, arguments),
             Command::Extract(arguments) => extract::run(arguments),
+            Command::Reindex(arguments) => reindex::run(&home, arguments),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),

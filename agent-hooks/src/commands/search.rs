@@ -1,18 +1,22 @@
 use anyhow::{Context, Result};
 use console::style;
-use crosslore_memory::{Found, Hit, Query};
+use crosslore_memory::{Found, Hit, Query, Session, Signal, Store};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use serde::Serialize;
 
 use super::list::marks;
+use super::one_of;
+use crate::config::Config;
 use crate::home::Home;
 use crate::terminal::{Lines, hint, local_day, say, say_json};
+use crate::{encoder, reopen, worker};
 
 const MAX_TURN_CHARS: usize = 160;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Words to look for, or `-` for one query a line from standard input
+    /// A question, words or a name; or `-` for one query a line from standard input
     #[arg(allow_hyphen_values = true)]
     query: String,
     #[arg(hide = true)]
@@ -29,6 +33,9 @@ pub struct Arguments {
     /// Only from this time on: 2026-03-01, an RFC 3339 time, or an age such as 3d or 2w
     #[arg(long, value_name = "WHEN", value_parser = parse_since)]
     since: Option<Timestamp>,
+    /// Go by this alone [default: both]
+    #[arg(long, ignore_case = true, value_parser = one_of::<Signal>(Signal::WORDS))]
+    by: Option<Signal>,
     #[arg(long, default_value_t = 10)]
     limit: usize,
     #[arg(long)]
@@ -36,58 +43,103 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Part {
+pub enum Part {
     Facts,
     History,
 }
 
+/// A hit as it is shown.
+#[derive(Serialize)]
+struct Answer {
+    #[serde(flatten)]
+    hit: Hit,
+    excerpt: String,
+    /// A shell command that opens its session again.
+    reopen: Option<String>,
+}
+
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
-    let (store, project) = super::caught_up(home)?;
+    let (mut store, project) = super::caught_up(home)?;
+    let absent = match (encoder::equip(&mut store, home, &Config::load(home)), arguments.by) {
+        (Err(absent), Some(Signal::Meaning)) => return Err(absent).context("cannot search by meaning"),
+        (encoder, _) => encoder.err(),
+    };
     // Other clients save facts under their own names, so an unknown one is no error.
     let agent = arguments
         .agent
         .as_deref()
         .map(|name| crosslore_installer::agent(name).map_or(name, |agent| agent.name));
-    let search = |text: &str| {
-        store.search(&Query {
+    let search = |text: &str| -> Result<Vec<Answer>> {
+        let hits = store.search(&Query {
             text,
             facts: arguments.only != Some(Part::History),
             history: arguments.only != Some(Part::Facts),
             project: (!arguments.everywhere).then_some(&project),
             agent,
             since: arguments.since,
+            by: arguments.by,
             limit: arguments.limit,
-        })
+        })?;
+        hits.into_iter().map(|hit| Answer::new(&store, hit)).collect()
     };
     if arguments.query == "-" && arguments.more_words.is_empty() {
         let answer = |text: &String| match search(text)? {
-            hits if arguments.json => Ok(serde_json::to_string(&hits)?),
-            hits => Ok(hits.first().map(|hit| line(hit, arguments.everywhere)).unwrap_or_default()),
+            answers if arguments.json => Ok(serde_json::to_string(&answers)?),
+            answers => Ok(answers.first().map(|best| line(&best.hit, arguments.everywhere)).unwrap_or_default()),
         };
-        return Lines::answer(if arguments.json { "[]" } else { "" }, |lines| {
+        Lines::answer(if arguments.json { "[]" } else { "" }, |lines| {
             Ok(lines.iter().map(answer).collect())
-        });
+        })?;
+    } else {
+        let words = [std::slice::from_ref(&arguments.query), &arguments.more_words].concat();
+        print(&search(&words.join(" "))?, &arguments, agent)?;
     }
-    let hits = search(
-        &[std::slice::from_ref(&arguments.query), &arguments.more_words].concat().join(" "),
-    )?;
+    match absent {
+        _ if arguments.by == Some(Signal::Words) => {}
+        Some(absent) => hint!("Searched by words only: {absent}."),
+        None if store.awaits_vectors()? => {
+            hint!("Part of the memory is not embedded yet, and is found by words only. `crosslore reindex` embeds it now.");
+            // The hint stands if it cannot be started.
+            let _ = worker::wake(home);
+        }
+        None => {}
+    }
+    Ok(())
+}
+
+impl Answer {
+    fn new(store: &Store, hit: Hit) -> Result<Self> {
+        let (agent, id) = match &hit.found {
+            Found::Fact { fact, .. } => (fact.agent.as_deref(), fact.session.as_deref()),
+            Found::Turn(turn) => (Some(&*turn.agent), Some(&*turn.session)),
+        };
+        let reopen = agent.zip(id).map(|(agent, id)| reopen::command(store, Session { agent, id }));
+        let excerpt = hit.excerpt(MAX_TURN_CHARS, starred);
+        Ok(Self { excerpt, reopen: reopen.transpose()?.flatten(), hit })
+    }
+}
+
+fn print(answers: &[Answer], arguments: &Arguments, agent: Option<&str>) -> Result<()> {
     if arguments.json {
-        return say_json(&hits);
+        return say_json(&answers);
     }
-    for hit in &hits {
+    for Answer { hit, reopen, .. } in answers {
         say!("{}", line(hit, arguments.everywhere));
+        let fallback = match &hit.found {
+            Found::Turn(turn) => Some(format!("crosslore show {}", turn.id)),
+            Found::Fact { .. } => None,
+        };
+        let via = hit.via.as_ref().map(|via| format!("via {via}"));
+        let reopen = reopen.clone().or(fallback).map(|command| format!("reopen: {command}"));
+        for note in via.iter().chain(&reopen) {
+            say!("{:14}{}", "", style(note).dim());
+        }
     }
-    if let Some(Err(unknown)) = agent.filter(|_| hits.is_empty()).map(crosslore_installer::agent) {
-        hint!("Nothing found: {unknown}");
-    } else if hits.is_empty() {
-        hint!(
-            "Nothing found.{}",
-            if arguments.everywhere {
-                ""
-            } else {
-                " --everywhere searches your other projects too."
-            }
-        );
+    match agent.map(crosslore_installer::agent) {
+        _ if !answers.is_empty() => {}
+        Some(Err(unknown)) => hint!("Nothing found: {unknown}"),
+        _ if arguments.everywhere => hint!("Nothing found."),
+        _ => hint!("Nothing found. --everywhere searches your other projects too."),
     }
     Ok(())
 }
@@ -111,7 +163,17 @@ fn line(hit: &Hit, with_project: bool) -> String {
         .map(|name| format!("  {name}"))
         .unwrap_or_default();
     let source = style(format!("{what:<7}  {agent:<8}  {}{project}", local_day(at))).dim();
-    format!("{:<12}  {source}  {}{marks}", style(id).yellow(), hit.excerpt(MAX_TURN_CHARS))
+    let excerpt = hit.excerpt(MAX_TURN_CHARS, |words| match hit.found {
+        _ if console::colors_enabled() => style(words).cyan().bold().to_string(),
+        // A fact is whole, and may be copied from here.
+        Found::Fact { .. } => words.into(),
+        Found::Turn(_) => starred(words),
+    });
+    format!("{:<12}  {source}  {excerpt}{marks}", style(id).yellow())
+}
+
+fn starred(words: &str) -> String {
+    format!("**{words}**")
 }
 
 fn parse_since(text: &str) -> Result<Timestamp> {

@@ -1,12 +1,16 @@
 use anyhow::Result;
 use console::style;
-use crosslore_memory::{Explanation, Fact, NotFound, Project, Status, Store, Trust, Turn};
+use crosslore_memory::{Explanation, Fact, NotFound, Project, Session, Status, Store, Trust, Turn};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::brief::with_request;
 use crate::home::Home;
+use crate::reopen;
 use crate::terminal::{local_day, local_time, plural, say, say_json};
+
+/// Of each turn around the one that was asked for.
+const MAX_LINES: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,6 +31,14 @@ struct Story {
     replaced_by: Option<Fact>,
 }
 
+#[derive(Serialize)]
+struct Scene {
+    #[serde(flatten)]
+    turn: Turn,
+    exchange: Vec<Turn>,
+    reopen: Option<String>,
+}
+
 pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
     let (store, project) = home.here()?;
     match store.fact_anywhere(&project, &id) {
@@ -36,7 +48,9 @@ pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
         }
         Err(error) if error.is::<NotFound>() => {
             let turn = store.turn(&id)?.ok_or(error)?;
-            if json { say_json(&turn) } else { show_turn(&turn) }
+            let reopen = reopen::command(&store, Session { agent: &turn.agent, id: &turn.session })?;
+            let scene = Scene { exchange: store.exchange(&turn)?, turn, reopen };
+            if json { say_json(&scene) } else { show_turn(&scene) }
         }
         Err(error) => Err(error),
     }
@@ -106,13 +120,23 @@ fn show_fact(Story { fact, explanation, versions, replaces, replaced_by }: &Stor
     Ok(())
 }
 
-fn show_turn(turn: &Turn) -> Result<()> {
-    say!("{}\n", turn.text);
-    field("failed", turn.error.as_deref())?;
-    field("id", Some(&turn.id))?;
-    field("role", Some(turn.role.as_str()))?;
+fn show_turn(Scene { turn, exchange, reopen }: &Scene) -> Result<()> {
+    for other in exchange {
+        let heading = format!("{}  {}  {}", other.role, local_time(other.at), other.id);
+        if other.id == turn.id {
+            say!("{}\n{}", style(format!("> {heading}")).yellow().bold(), other.text);
+        } else {
+            let lines: Vec<_> = other.text.lines().collect();
+            say!("{}\n{}", style(format!("  {heading}")).dim(), lines[..lines.len().min(MAX_LINES)].join("\n"));
+            if lines.len() > MAX_LINES {
+                say!("{}", style(format!("… and {}", plural(lines.len() - MAX_LINES, "more line"))).dim());
+            }
+        }
+        field("failed", other.error.as_deref())?;
+        say!("");
+    }
     field("source", Some(&format!("{}, session {}", turn.agent, turn.session)))?;
-    field("at", Some(&local_time(turn.at)))
+    field("reopen", reopen.as_deref())
 }
 
 pub fn source(fact: &Fact) -> String {

@@ -8,6 +8,7 @@ mod hub;
 mod local;
 
 use crosslore_encoder::{Bert, Encoder, Side};
+use crosslore_memory::Store;
 
 pub use absent::{Absent, Cause};
 pub use choice::Choice;
@@ -21,8 +22,15 @@ pub fn open(home: &Home, config: &Config) -> Result<Box<dyn Encoder>, Absent> {
     Local::find(home, Choice::of(config))?.open(config)
 }
 
+/// Lets `store` go by meaning, and returns the encoder's id.
+pub fn equip(store: &mut Store, home: &Home, config: &Config) -> Result<String, Absent> {
+    let encoder = open(home, config)?;
+    let id = encoder.id().to_owned();
+    store.set_encoder(encoder);
+    Ok(id)
+}
+
 /// The id of the encoder that [`open`] would give, without loading it.
-#[allow(dead_code)]
 pub fn id(home: &Home, config: &Config) -> Option<String> {
     Local::find(home, Choice::of(config)).ok()?.id().ok()
 }

@@ -19,6 +19,8 @@ pub struct Dialect {
     pub has_database: bool,
     /// A folder, in its config folder, where it runs sessions for itself.
     pub own_folder: Option<&'static str>,
+    /// The command that reopens a session, but for its id.
+    pub resume: &'static [&'static str],
 }
 
 enum Output {
@@ -38,6 +40,7 @@ const DIALECTS: &[Dialect] = &[
         drops_repeats: true,
         has_database: false,
         own_folder: None,
+        resume: &["claude", "--resume"],
     },
     Dialect {
         agent: "codex",
@@ -48,6 +51,7 @@ const DIALECTS: &[Dialect] = &[
         drops_repeats: false,
         has_database: false,
         own_folder: Some("memories"),
+        resume: &["codex", "resume"],
     },
     Dialect {
         agent: "opencode",
@@ -58,6 +62,7 @@ const DIALECTS: &[Dialect] = &[
         drops_repeats: false,
         has_database: true,
         own_folder: None,
+        resume: &["opencode", "--session"],
     },
 ];
 

@@ -2,6 +2,8 @@
 
 use crosslore_memory::{Fact, Status};
 
+use crosslore_memory::Recall;
+
 use crate::reading::Reading;
 use crate::state::Health;
 use crate::terminal::plural;
@@ -18,6 +20,13 @@ pub fn line(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
 
 pub fn briefed(facts: usize) -> Option<String> {
     (facts > 0).then(|| plural(facts, "fact"))
+}
+
+pub fn recalled(recall: &Recall) -> Option<String> {
+    let facts = (!recall.facts.is_empty()).then(|| plural(recall.facts.len(), "fact"));
+    let error = recall.knows_error.then(|| "an earlier session with this error".to_owned());
+    let parts: Vec<_> = facts.into_iter().chain(error).collect();
+    (!parts.is_empty()).then(|| format!("recalled {}", parts.join(" and ")))
 }
 
 /// Candidates go unmentioned, since no agent is told of them.

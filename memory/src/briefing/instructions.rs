@@ -8,7 +8,7 @@ use memchr::memmem;
 use crate::Fact;
 use crate::text::{sentences, terms};
 
-pub(super) struct Instructions {
+pub(crate) struct Instructions {
     /// Every term, each with a space on both sides.
     terms: String,
     /// Where each sentence begins in `terms`.

@@ -13,7 +13,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 pub use explain::Explanation;
-use render::Entry;
+pub(crate) use instructions::Instructions;
+pub(crate) use render::{Entry, defuse};
 
 use crate::history::Seen;
 use crate::id::short_hash;

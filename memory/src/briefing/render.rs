@@ -1,6 +1,6 @@
 //! The words of the briefing, and what they cost.
 
-use crate::{Fact, Kind, Trust};
+use crate::{Fact, Kind, Status, Trust};
 
 const OPEN: &str = "<crosslore-briefing>\n";
 const CLOSE: &str = "</crosslore-briefing>";
@@ -63,7 +63,7 @@ fn heading(kind: Kind) -> &'static str {
 
 /// A fact in a briefing.
 #[derive(Clone)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub fact: Fact,
     /// The heading that it stands under.
     kind: Kind,
@@ -80,9 +80,10 @@ impl Entry {
         Self { fact, kind: newer.kind, newer: Some(newer.id.clone()) }
     }
 
-    fn line(&self) -> String {
+    pub fn line(&self) -> String {
         let fact = &self.fact;
         let labels = [
+            (fact.status == Status::Candidate).then(|| "unconfirmed".into()),
             (fact.trust == Trust::Agent).then(|| "saved by an agent".into()),
             (fact.trust == Trust::Observed).then(|| "observed".into()),
             fact.stale
@@ -96,7 +97,7 @@ impl Entry {
 }
 
 /// Breaks any tag that could end our block, or the one that an agent wraps it in.
-fn defuse(text: &str) -> String {
+pub(crate) fn defuse(text: &str) -> String {
     let is_marker = |rest: &str| {
         let name: String = rest
             .chars()

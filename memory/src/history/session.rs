@@ -1,7 +1,7 @@
 //! What the store keeps about a session: how far its transcript was read, and what it was told.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
@@ -16,6 +16,14 @@ pub struct Session<'a> {
     pub id: &'a str,
 }
 
+/// Where a session ran, and where its agent kept it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Whereabouts {
+    pub folder: PathBuf,
+    pub transcript: PathBuf,
+}
+
 /// What a session has in its context.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,6 +32,10 @@ pub(crate) struct Seen {
     pub facts: BTreeMap<String, i64>,
     /// A hash of the briefing, for as long as nothing was told after it.
     pub briefing: Option<u64>,
+    /// The ids of the candidates that it was offered at a prompt.
+    pub candidates: BTreeSet<String>,
+    /// Hashes of the errors whose earlier sighting it was told of.
+    pub errors: BTreeSet<u64>,
 }
 
 impl Store {
@@ -35,6 +47,14 @@ impl Store {
             .memory
             .value(sql, (session.agent, session.id, transcript.to_string_lossy()))?
             .unwrap_or_default())
+    }
+
+    pub fn whereabouts(&self, session: Session) -> Result<Option<Whereabouts>> {
+        let sql = "SELECT folder, transcript FROM sessions WHERE agent = ? AND name = ?";
+        self.memory.row(sql, (session.agent, session.id), |row| {
+            let (folder, transcript): (String, String) = row.try_into()?;
+            Ok(Whereabouts { folder: folder.into(), transcript: transcript.into() })
+        })
     }
 
     /// The row of `session`, which is created if it is new. Call it inside a transaction.

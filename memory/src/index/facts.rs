@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use rusqlite::params;
 
-use super::Index;
+use super::{Corpus, Index};
 use crate::facts::Upkeep;
 use crate::log::{self, Action, Header, Standing};
 use crate::store::{Database, timestamp};
@@ -33,6 +33,7 @@ impl Index {
                 "DELETE FROM versions; DELETE FROM replaced; DELETE FROM fact_words;
                  DELETE FROM progress WHERE source = 'events'",
             )?;
+            self.clear_passages(Corpus::Facts)?;
         }
         let events: Vec<(i64, i64, String, String, String)> = memory.rows(
             "SELECT seq, space, fact, header, hex(chain) FROM events WHERE seq > ? ORDER BY seq",
@@ -82,9 +83,18 @@ impl Index {
 
     fn refold(&self, memory: &Database, space: i64, fact: &str) -> Result<()> {
         let sql = "DELETE FROM versions WHERE fact = ? AND space = ? RETURNING seq";
-        for seq in self.rows(sql, (fact, space), |row| row.get::<_, i64>(0))? {
+        let before: Vec<i64> = self.rows(sql, (fact, space), |row| row.get(0))?;
+        for seq in &before {
             self.run("DELETE FROM fact_words WHERE rowid = ?", [seq])?;
         }
+        let current = self.add_versions(memory, space, fact)?;
+        // Last, so that a new version with the same words keeps the vector.
+        let mut gone = before.into_iter().filter(|&seq| Some(seq) != current);
+        gone.try_for_each(|seq| self.remove_passage(Corpus::Facts, seq))
+    }
+
+    /// Returns the `seq` of the current one.
+    fn add_versions(&self, memory: &Database, space: i64, fact: &str) -> Result<Option<i64>> {
         let entries = log::entries_of(memory, space, fact)?;
         let mut replaced = BTreeSet::new();
         for entry in &entries {
@@ -98,7 +108,7 @@ impl Index {
                 replaced.insert(entry.id.as_str());
             }
         }
-        let Some(folded) = log::fold(&entries, &replaced) else { return Ok(()) };
+        let Some(folded) = log::fold(&entries, &replaced) else { return Ok(None) };
         let scope: Option<Scope> =
             memory.value("SELECT scope FROM spaces WHERE id = ?", [space])?;
         let sql = "SELECT count, at FROM uses WHERE fact = ?";
@@ -113,6 +123,7 @@ impl Index {
             .iter()
             .filter(|entry| matches!(entry.header.action, Action::Put | Action::Confirm));
         let arrived_at = news.map(|entry| entry.received_at).max().unwrap_or_default();
+        let mut current = None;
         for version in &folded.versions {
             let (entry, body) = (version.entry, version.body);
             let is_shown =
@@ -153,8 +164,10 @@ impl Index {
                     "INSERT INTO fact_words (rowid, words) VALUES (?, ?)",
                     (entry.seq, searchable(&words)),
                 )?;
+                self.add_passage(Corpus::Facts, entry.seq, &words)?;
+                current = Some(entry.seq);
             }
         }
-        Ok(())
+        Ok(current)
     }
 }

@@ -1,12 +1,17 @@
-//! The index: current facts and full-text search, made from `memory.db` and disposable.
+//! The index: current facts, their words and their vectors, made from `memory.db` and disposable.
 
 mod facts;
+mod passages;
+mod shelf;
 mod turns;
 
 use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::Result;
+
+pub use passages::Corpus;
+pub(crate) use turns::Outline;
 
 use crate::store::{Database, Pace};
 

@@ -46,8 +46,28 @@ CREATE TABLE replaced (
 ) WITHOUT ROWID;
 CREATE INDEX replaced_by_fact ON replaced (by_fact);
 
--- What a search filters turns by.
-CREATE TABLE turns (seq INTEGER PRIMARY KEY, space INTEGER NOT NULL, agent TEXT NOT NULL, at INTEGER NOT NULL);
+-- The telling words of the error that a turn met.
+CREATE TABLE errors (seq INTEGER PRIMARY KEY, space INTEGER NOT NULL, words TEXT NOT NULL);
+CREATE INDEX errors_by_space ON errors (space, seq, words);
+
+-- Small records that every search reads all of, packed; see shelf.rs.
+CREATE TABLE shelves (shelf TEXT NOT NULL, block INTEGER NOT NULL, records BLOB NOT NULL, UNIQUE (shelf, block));
+
+-- Each text that search can find: a current version of a fact, or a turn.
+CREATE TABLE passages (
+    corpus TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    hash INTEGER NOT NULL,
+    is_embedded INTEGER NOT NULL, -- by the current encoder
+    PRIMARY KEY (corpus, seq)
+) WITHOUT ROWID;
+CREATE INDEX passages_by_hash ON passages (hash);
+CREATE INDEX unembedded_passages ON passages (corpus, seq, hash) WHERE NOT is_embedded;
+
+CREATE TABLE encoders (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, centre BLOB NOT NULL, is_current INTEGER NOT NULL);
+
+-- A vector lasts as long as some passage has its hash.
+CREATE TABLE vectors (hash INTEGER NOT NULL, encoder INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (hash, encoder));
 
 -- These keep their own copy of the text: only then can FTS5 remove every trace of a row.
 CREATE VIRTUAL TABLE fact_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');

@@ -1,27 +1,59 @@
-//! Keeps the full-text index of history in step with the stored turns.
+//! Keeps the index of history in step with the stored turns.
 
 use anyhow::Result;
 
-use super::Index;
-use crate::Store;
+use super::{Corpus, Index};
 use crate::store::Database;
-use crate::text::searchable;
+use crate::text::{error_words, searchable};
+use crate::{Role, Store};
 
 const TURNS: &str = "turns";
 const SCRUBS: &str = "scrubs";
 /// Few enough that a hook never waits long for the index's lock.
 const TURNS_PER_STEP: u32 = 500;
 
-type TurnRow = (i64, String, i64, String, i64, String);
-const SELECT_TURNS: &str =
-    "SELECT turns.seq, turns.id, space, agent, at, text || ' ' || ifnull(error, '')
+const OUTLINES: &str = "outlines";
+
+/// `seq`, id, session, space, role, time, text and error.
+type TurnRow = (i64, String, u32, i64, Role, i64, String, Option<String>);
+const SELECT_TURNS: &str = "SELECT turns.seq, turns.id, session, space, role, at, text, error
                             FROM turns JOIN sessions ON sessions.id = session";
 
+/// What ranking needs to know of a turn.
+#[derive(Clone, Copy)]
+pub(crate) struct Outline {
+    pub at: i64,
+    pub session: u32,
+    pub bytes: u32,
+}
+
+impl Outline {
+    fn pack(self) -> Vec<u8> {
+        [&self.at.to_le_bytes()[..], &self.session.to_le_bytes(), &self.bytes.to_le_bytes()].concat()
+    }
+
+    fn unpack(record: &[u8]) -> Option<Self> {
+        let (at, rest) = record.split_first_chunk()?;
+        let (session, bytes) = rest.split_first_chunk()?;
+        Some(Self {
+            at: i64::from_le_bytes(*at),
+            session: u32::from_le_bytes(*session),
+            bytes: u32::from_le_bytes(*bytes.first_chunk()?),
+        })
+    }
+}
+
 impl Store {
-    /// Makes all stored turns searchable. Hooks leave this to the first reader that needs it.
+    /// Makes all stored turns searchable. Hooks leave this to the worker, or to the first search.
     pub fn index_history(&self) -> Result<()> {
         while self.read(|| self.index.follow_turns(&self.memory))? {}
         Ok(())
+    }
+
+    /// How many turns [`Self::index_history`] has yet to read, counted up to `most`.
+    pub fn unindexed_turns(&self, most: u32) -> Result<usize> {
+        let sql = "SELECT count(*) FROM (SELECT 1 FROM turns WHERE seq > ? LIMIT ?)";
+        self.memory.count(sql, (self.index.last_turn()?, most))
     }
 }
 
@@ -46,9 +78,11 @@ impl Index {
         let transaction = self.begin()?;
         let Some((last_turn, last_scrub)) = followed()? else {
             self.script(
-                "DELETE FROM turns; DELETE FROM turn_words; DELETE FROM progress
-                         WHERE source != 'events'",
+                "DELETE FROM errors; DELETE FROM turn_words;
+                 DELETE FROM progress WHERE source IN ('turns', 'scrubs')",
             )?;
+            self.clear_shelf(OUTLINES)?;
+            self.clear_passages(Corpus::Turns)?;
             return transaction.commit().map(|()| true);
         };
         let scrubs: Vec<(i64, i64)> = memory.rows(
@@ -58,18 +92,20 @@ impl Index {
         )?;
         for &(seq, turn) in &scrubs {
             if self.run("DELETE FROM turn_words WHERE rowid = ?", [turn])? > 0 {
+                self.run("DELETE FROM errors WHERE seq = ?", [turn])?;
+                self.remove_passage(Corpus::Turns, turn)?;
                 let scrubbed =
-                    memory.row(&format!("{SELECT_TURNS} WHERE turns.seq = ?"), [turn], |row| {
+                    memory.rows(&format!("{SELECT_TURNS} WHERE turns.seq = ?"), [turn], |row| {
                         row.try_into()
                     })?;
-                scrubbed.iter().try_for_each(|turn| self.add_turn(turn))?;
+                self.add_turns(&scrubbed)?;
             }
             self.set_progress(SCRUBS, seq, &turn.to_string())?;
         }
         let sql = format!("{SELECT_TURNS} WHERE turns.seq > ? ORDER BY turns.seq LIMIT ?");
         let turns: Vec<TurnRow> =
             memory.rows(&sql, (last_turn, TURNS_PER_STEP), |row| row.try_into())?;
-        turns.iter().try_for_each(|turn| self.add_turn(turn))?;
+        self.add_turns(&turns)?;
         if let Some((seq, id, ..)) = turns.last() {
             self.set_progress(TURNS, *seq, id)?;
         }
@@ -77,9 +113,31 @@ impl Index {
         Ok(!turns.is_empty())
     }
 
-    fn add_turn(&self, (seq, _, space, agent, at, text): &TurnRow) -> Result<()> {
-        self.run("INSERT OR REPLACE INTO turns VALUES (?, ?, ?, ?)", (seq, space, agent, at))?;
-        self.run("INSERT INTO turn_words (rowid, words) VALUES (?, ?)", (seq, searchable(text)))
-            .map(drop)
+    fn add_turns(&self, turns: &[TurnRow]) -> Result<()> {
+        let mut outlines = Vec::new();
+        for &(seq, _, session, space, role, at, ref text, ref error) in turns {
+            if let Some(words) = error_words(role, text, error.as_deref()) {
+                self.run("INSERT INTO errors VALUES (?, ?, ?)", (seq, space, words))?;
+            }
+            let words = error.as_ref().map_or(text.clone(), |error| format!("{text}\n{error}"));
+            self.run("INSERT INTO turn_words (rowid, words) VALUES (?, ?)", (seq, searchable(&words)))?;
+            self.add_passage(Corpus::Turns, seq, &words)?;
+            outlines.push((seq, Outline { at, session, bytes: words.len() as u32 }.pack()));
+        }
+        self.shelve(OUTLINES, outlines)
+    }
+
+    /// Visits every turn that has been followed, oldest first.
+    pub fn each_outline(&self, mut visit: impl FnMut(i64, Outline)) -> Result<()> {
+        self.each_shelved(OUTLINES, |seq, record| {
+            if let Some(outline) = Outline::unpack(record) {
+                visit(seq, outline);
+            }
+        })
+    }
+
+    /// The `seq` of the last turn that has been followed.
+    pub fn last_turn(&self) -> Result<i64> {
+        Ok(self.value("SELECT seq FROM progress WHERE source = ?", [TURNS])?.unwrap_or(0))
     }
 }

@@ -57,6 +57,11 @@ pub(crate) fn lesson(success: &str, earlier: &[Step]) -> Option<Draft> {
     })
 }
 
+/// Whether `line` only reads, as `ls` and `git status` do.
+pub(crate) fn only_looks(line: &str) -> bool {
+    Line::parse(line).is_some_and(|line| effect::only_looks(&line))
+}
+
 /// The earliest failure that `success` is a variant of, with nothing else since to explain it.
 fn first_try(success: &Command, earlier: &[Step]) -> Option<Command> {
     let mut found = None;

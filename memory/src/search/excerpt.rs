@@ -1,35 +1,68 @@
-//! Picks the part of a hit that is worth showing.
+//! Picks the part of a hit that is worth showing, and marks the match in it.
+
+use std::ops::Range;
 
 use super::{Found, Hit};
-use crate::text::{one_line, sentences, terms};
+use crate::text::{is_cjk, one_line, sentences, terms};
+
+/// Of a long sentence, how much is kept before its first match.
+const LEAD_IN_CHARS: usize = 40;
 
 impl Hit {
-    /// One line of at most `max_chars`, from the sentence that matches best. A fact is never cut.
-    pub fn excerpt(&self, max_chars: usize) -> String {
-        let turn = match &self.found {
-            Found::Fact { fact, .. } => return fact.sentence(),
-            Found::Turn(turn) => turn,
+    /// One line of at most `max_chars`, from the sentence that matches best, with `mark` applied
+    /// to each run of the query's words. A fact is never cut.
+    pub fn excerpt(&self, max_chars: usize, mark: impl Fn(&str) -> String) -> String {
+        let line = match &self.found {
+            Found::Fact { fact, .. } => fact.sentence(),
+            Found::Turn(turn) => self.best_part(&turn.with_error(), max_chars),
         };
-        let text = match turn.error.as_deref() {
-            Some(error) => format!("{} (failed: {error})", turn.text),
-            None => turn.text.clone(),
-        };
-        let matches = |sentence: &str| {
-            let found = terms(sentence);
+        let (mut marked, mut done) = (String::new(), 0);
+        for run in self.runs_in(&line) {
+            marked += &line[done..run.start];
+            done = run.end;
+            marked += &mark(&line[run]);
+        }
+        marked + &line[done..]
+    }
+
+    fn best_part(&self, text: &str, max_chars: usize) -> String {
+        let matches = |sentence: &Range<usize>| {
+            let found = terms(&text[sentence.clone()]);
             self.wanted.iter().filter(|term| found.contains(term)).count()
         };
-        let best = sentences(&text)
-            .into_iter()
-            .rev()
-            .max_by_key(|sentence| matches(&text[sentence.clone()]));
-        let start =
-            best.filter(|_| text.chars().count() > max_chars).map_or(0, |sentence| sentence.start);
+        let best = sentences(text).into_iter().rev().max_by_key(matches);
+        let mut start = best.filter(|_| text.chars().count() > max_chars).map_or(0, |best| best.start);
+        if let Some(first) = self.runs_in(&text[start..]).first() {
+            let before = &text[start..start + first.start];
+            if text[start..start + first.end].chars().count() > max_chars {
+                let lead_in = before.char_indices().rev().nth(LEAD_IN_CHARS).map_or(0, |(at, _)| at);
+                start += lead_in + before[lead_in..].find(' ').unwrap_or(0);
+            }
+        }
         let rest = one_line(&text[start..]);
         let shown: String = rest.chars().take(max_chars).collect();
-        format!(
-            "{}{shown}{}",
-            if start > 0 { "… " } else { "" },
-            if shown.len() < rest.len() { "…" } else { "" }
-        )
+        let cut = |is_cut, mark| if is_cut { mark } else { "" };
+        format!("{}{shown}{}", cut(start > 0, "… "), cut(shown.len() < rest.len(), "…"))
+    }
+
+    /// The ranges of the query's words in `text`. Neighbours are one range.
+    fn runs_in(&self, text: &str) -> Vec<Range<usize>> {
+        let is_inside = |c: char| c.is_alphanumeric() && !is_cjk(c) || c == '’' || c == '\'';
+        let (mut runs, mut end): (Vec<Range<usize>>, _) = (Vec::new(), 0);
+        while let Some(first) = text[end..].chars().next() {
+            let start = end;
+            end += first.len_utf8();
+            if first.is_alphanumeric() && !is_cjk(first) {
+                let word = text[start..].split(|c| !is_inside(c)).next().unwrap_or_default();
+                end = start + word.trim_end_matches(['’', '\'']).len();
+            }
+            if first.is_alphanumeric() && terms(&text[start..end]).iter().any(|term| self.wanted.contains(term)) {
+                match runs.last_mut() {
+                    Some(run) if start - run.end <= 1 => run.end = end,
+                    _ => runs.push(start..end),
+                }
+            }
+        }
+        runs
     }
 }

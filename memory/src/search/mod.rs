@@ -1,7 +1,16 @@
-//! Searches facts and history with BM25.
+//! Searches facts and history, by words and by meaning at once.
+//!
+//! Both give a share from 0 to 1 that does not depend on the other hits, so they are added up
+//! rather than fused by rank: a stray word that happens to come first does not beat a close meaning.
 
+mod evidence;
 mod excerpt;
+mod facts;
+mod history;
+mod period;
 mod query;
+mod turns;
+mod words;
 
 use std::collections::HashSet;
 
@@ -9,20 +18,40 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::Serialize;
 
+pub(crate) use facts::Lead;
 use query::Phrases;
 pub(crate) use query::any_of;
 
-use crate::text::terms;
-use crate::{Fact, Project, Store, Turn};
+use crate::text::{is_cjk, terms};
+use crate::vectors::Meaning;
+use crate::vocabulary::vocabulary;
+use crate::{Corpus, Fact, Project, Store, Turn};
 
 /// The rest of a longer query is ignored.
-const MAX_QUERY_CHARS: usize = 4000;
-/// A fact was kept on purpose, so it comes before a turn that matches as well.
-const TURN_WEIGHT: f64 = 0.75;
+pub(crate) const MAX_QUERY_CHARS: usize = 4000;
+const MAX_QUERY_TOKENS: usize = 64;
+/// A search embeds this many facts or turns itself rather than miss them.
+const MAX_UNEMBEDDED: [(Corpus, u32); 2] = [(Corpus::Facts, 256), (Corpus::Turns, 64)];
 /// For a stale fact, and for a turn that said what has since been retired.
-const DOUBTFUL_WEIGHT: f64 = 0.6;
+const DOUBTFUL: f32 = 0.6;
+/// Added for a passage that has the query just as it was typed.
+const VERBATIM: f32 = 0.3;
+/// For a passage that gives a reason, when the query asks for one.
+const REASON: f32 = 1.3;
+const ASKING_WHY: [&str; 4] = ["why", "reason", "reasons", "rationale"];
+const GIVING_REASONS: [&str; 7] = ["because", ", since ", "so that", "due to", "the reason", "otherwise", "that's why"];
+/// The vector of a single word says less, so it takes more similarity to count.
+const FLOOR_FOR_ONE_WORD: f32 = 0.3;
 /// Hits further down match a stray word, and do not count as uses.
 const USED_HITS: usize = 3;
+
+vocabulary! {
+    /// What a search goes by.
+    pub Signal as "signal" {
+        Words = "words",
+        Meaning = "meaning",
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Query<'a> {
@@ -33,7 +62,19 @@ pub struct Query<'a> {
     pub project: Option<&'a Project>,
     pub agent: Option<&'a str>,
     pub since: Option<Timestamp>,
+    /// Both if none.
+    pub by: Option<Signal>,
     pub limit: usize,
+}
+
+impl Query<'_> {
+    fn earliest(&self) -> i64 {
+        self.since.map_or(i64::MIN, Timestamp::as_millisecond)
+    }
+
+    fn covers(&self, corpus: Corpus) -> bool {
+        if corpus == Corpus::Facts { self.facts } else { self.history }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -45,6 +86,8 @@ pub struct Hit {
     pub score: f64,
     /// The name of its project, unless it is global.
     pub project: Option<String>,
+    /// For a fact that has no word of the query: how the code leads from the one to the other.
+    pub via: Option<String>,
     /// The terms of the query.
     #[serde(skip)]
     wanted: HashSet<String>,
@@ -61,9 +104,6 @@ pub enum Found {
     Turn(Turn),
 }
 
-/// Row numbers with their BM25 scores, best first.
-type Ranking = Vec<(i64, f64)>;
-
 impl Store {
     /// Best first. Retired and quarantined facts are left out.
     pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
@@ -73,11 +113,19 @@ impl Store {
         if query.history {
             self.index_history()?;
         }
-        let hits = self.read(|| {
-            let hits = self.hits(query, &Phrases::exact(&text))?;
-            let loose = Phrases::loose(&text);
-            if hits.is_empty() && !loose.is_empty() { self.hits(query, &loose) } else { Ok(hits) }
+        for (corpus, most) in MAX_UNEMBEDDED {
+            if query.covers(corpus) && query.by != Some(Signal::Words) {
+                self.embed_the_last_few(corpus, most);
+            }
+        }
+        let mut hits = self.read(|| {
+            let search = Search::new(self, query)?;
+            let facts = query.facts.then(|| self.fact_hits(&search)).transpose()?;
+            let turns = query.history.then(|| self.turn_hits(&search)).transpose()?;
+            Ok(facts.into_iter().chain(turns).flatten().collect::<Vec<_>>())
         })?;
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        hits.truncate(query.limit);
         self.note_uses(hits.iter().take(USED_HITS).filter_map(|hit| match &hit.found {
             Found::Fact { fact, .. } => Some(&**fact),
             Found::Turn(_) => None,
@@ -85,104 +133,61 @@ impl Store {
         Ok(hits)
     }
 
-    fn hits(&self, query: &Query, phrases: &Phrases) -> Result<Vec<Hit>> {
-        let wanted: HashSet<_> = terms(query.text).into_iter().collect();
-        let literal = query.text.to_lowercase();
-        // BM25 scores of two tables cannot be compared, so each is scaled by how well it fits.
-        let fit = |text: &str| {
-            let found: HashSet<_> = terms(text).into_iter().collect();
-            let share =
-                (wanted.intersection(&found).count() as f64 + 0.5) / (wanted.len() as f64 + 0.5);
-            0.5 + 0.3 * share + if text.to_lowercase().contains(&literal) { 0.2 } else { 0.0 }
+    /// Whether so much has no vector yet that a search may miss what has none of its words.
+    pub fn awaits_vectors(&self) -> Result<bool> {
+        let Some(encoder) = &self.encoder else { return Ok(false) };
+        MAX_UNEMBEDDED.iter().try_fold(false, |awaits, &(corpus, most)| {
+            Ok(awaits || self.unembedded(corpus, encoder.id(), most + 1)? > most as usize)
+        })
+    }
+}
+
+/// A query, as it is understood.
+struct Search<'a> {
+    query: &'a Query<'a>,
+    phrases: Phrases,
+    meaning: Option<Meaning<'a>>,
+    lower_case: String,
+    asks_why: bool,
+}
+
+impl<'a> Search<'a> {
+    fn new(store: &'a Store, query: &'a Query) -> Result<Self> {
+        let corpora: Vec<_> = [Corpus::Facts, Corpus::Turns].into_iter().filter(|&corpus| query.covers(corpus)).collect();
+        let phrases = match query.by {
+            Some(Signal::Meaning) => Phrases::default(),
+            _ => store.phrases(query.text, &corpora)?,
         };
-        let mut hits = Vec::new();
-        if query.facts {
-            let mut groups = HashSet::new();
-            let filter = &format!(
-                "status IN ('active', 'candidate') AND {} AND ifnull(body ->> 'agent' = ?2, ?2 IS \
-                 NULL)",
-                self.unexpired()
-            );
-            for (seq, score) in self.rank("fact_words", "versions", filter, query, phrases)? {
-                for mut fact in self.select("seq = ?", [seq])? {
-                    query.project.map(|project| self.appraise(project, [&mut fact])).transpose()?;
-                    let project = self.project_name(fact.filing.space)?;
-                    if groups.insert((
-                        fact.filing.gist,
-                        project.clone().filter(|_| query.project.is_none()),
-                    )) {
-                        let score = score
-                            * fit(&fact.sentence())
-                            * if fact.stale { DOUBTFUL_WEIGHT } else { 1.0 };
-                        let found = Found::Fact { at: fact.updated_at, fact: fact.into() };
-                        hits.push(Hit { found, score, project, wanted: wanted.clone() });
-                    }
-                }
-            }
-        }
-        if query.history {
-            for (seq, score) in
-                self.rank("turn_words", "turns", "ifnull(agent = ?2, 1)", query, phrases)?
-            {
-                if let Some(mut turn) = self.memory.row(
-                    &format!("{} WHERE seq = ?", Turn::SELECT),
-                    [seq],
-                    Turn::from_row,
-                )? {
-                    turn.outdated = self.said_what_is_retired(seq)?;
-                    let score = TURN_WEIGHT
-                        * score
-                        * fit(&turn.text)
-                        * if turn.outdated { DOUBTFUL_WEIGHT } else { 1.0 };
-                    let project = self.project_name(turn.space)?;
-                    hits.push(Hit {
-                        found: Found::Turn(turn),
-                        score,
-                        project,
-                        wanted: wanted.clone(),
-                    });
-                }
-            }
-        }
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
-        hits.truncate(query.limit);
-        Ok(hits)
+        let has_meaning = query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
+        let meaning = has_meaning.then(|| store.meaning(query.text, MAX_QUERY_TOKENS)).transpose()?.flatten();
+        let lower_case = query.text.to_lowercase();
+        let asks_why = lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));
+        Ok(Self { query, phrases, meaning, lower_case, asks_why })
     }
 
-    fn said_what_is_retired(&self, turn: i64) -> Result<bool> {
-        let said: Vec<String> =
-            self.memory
-                .rows("SELECT fact FROM sightings WHERE turn = ?", [turn], |row| row.get(0))?;
-        let sql = "SELECT 1 FROM versions WHERE fact = ? AND standing = 'current'
-                   AND +status = 'retired'";
-        said.iter().try_fold(false, |found, fact| Ok(found || self.index.count(sql, [fact])? > 0))
+    /// How many passages are read. More than are wanted, since their text can change the order.
+    fn depth(&self) -> usize {
+        self.query.limit.min(i32::MAX as usize) + 30
     }
 
-    /// The best rows of `table` by their `words`, with scores scaled so that the first is 1.
-    fn rank(
-        &self,
-        words: &str,
-        table: &str,
-        filter: &str,
-        query: &Query,
-        phrases: &Phrases,
-    ) -> Result<Ranking> {
-        let (score, matches, needle) = if phrases.is_empty() {
-            // Punctuation alone has no tokens, and can only be looked for as it is.
-            ("1.0".into(), "instr(words, ?1)".into(), query.text.into())
-        } else {
-            (format!("-bm25({words})"), format!("{words} MATCH ?1"), phrases.to_fts())
-        };
-        let near = query.project.map_or("1".into(), Project::holds);
-        let sql = format!(
-            "SELECT seq, {score} AS score FROM {words} CROSS JOIN {table} ON seq = {words}.rowid
-             WHERE {matches} AND {near} AND {filter} AND at >= ?3 ORDER BY score DESC, at DESC LIMIT ?4"
-        );
-        let since = query.since.map_or(i64::MIN, Timestamp::as_millisecond);
-        let depth = query.limit.saturating_add(20).min(i32::MAX as usize) as i64;
-        let ranking: Ranking =
-            self.index.rows(&sql, (needle, query.agent, since, depth), |row| row.try_into())?;
-        let best = ranking.first().map_or(1.0, |first| first.1);
-        Ok(ranking.into_iter().map(|(seq, score)| (seq, score / best)).collect())
+    fn floor(&self, usual: f32) -> f32 {
+        if self.query.text.contains(|c: char| c.is_whitespace() || is_cjk(c)) { usual } else { FLOOR_FOR_ONE_WORD }
+    }
+
+    fn links(&self) -> Option<(&Project, &str)> {
+        self.query.project.filter(|_| self.query.by != Some(Signal::Meaning)).zip(Some(self.query.text))
+    }
+
+    /// `score` in the light of the passage's text.
+    fn refine(&self, score: f32, text: &str, is_reason: bool) -> f32 {
+        let text = text.to_lowercase();
+        let is_verbatim = !self.phrases.0.is_empty() && text.contains(&self.lower_case);
+        let is_answer = self.asks_why && (is_reason || GIVING_REASONS.iter().any(|words| text.contains(words)));
+        (score + if is_verbatim { VERBATIM } else { 0.0 }) * if is_answer { REASON } else { 1.0 }
+    }
+
+    fn hit(&self, found: Found, score: f32, project: Option<String>) -> Hit {
+        let wanted = terms(self.query.text).into_iter().collect();
+        Hit { found, score: f64::from(score).tanh(), project, via: None, wanted }
     }
 }

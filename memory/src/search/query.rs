@@ -1,52 +1,84 @@
-//! Turns what a person typed into an FTS5 query in which everything is text.
+//! Cuts what a person typed into phrases, in which everything is text to FTS5.
+
+use anyhow::Result;
 
 use crate::text::{is_cjk, is_stop_word, searchable};
 
 /// Words past this many are ignored, so that a pasted page is still answered quickly.
 const MAX_PHRASES: usize = 48;
 
-/// Phrases, any of which makes a match. Each holds only letters, digits and spaces.
-pub(super) struct Phrases(Vec<String>);
+#[derive(Clone)]
+pub(super) struct Phrase {
+    /// Only letters, digits and spaces; or, of a query that has none, only punctuation.
+    pub words: String,
+    /// It is written as code is: a path, a flag or an identifier.
+    pub is_name: bool,
+}
+
+/// Phrases, any of which makes a match.
+#[derive(Default)]
+pub(super) struct Phrases(pub Vec<Phrase>);
 
 impl Phrases {
     /// A word with punctuation inside, such as `src/db.rs`, must match as a whole.
-    pub fn exact(text: &str) -> Self {
-        Self::of(text.split_whitespace())
+    pub fn new(text: &str) -> Self {
+        let phrases = Self::of(text.split_whitespace());
+        if phrases.0.is_empty() && !text.contains(char::is_alphanumeric) {
+            return Self(vec![Phrase { words: text.into(), is_name: false }]);
+        }
+        phrases
     }
 
-    /// The pieces of such words may match alone.
-    pub fn loose(text: &str) -> Self {
-        let pieces = text.split(|c: char| !c.is_alphanumeric());
-        Self::of(pieces.filter(|piece| piece.len() > 2 && !is_stop_word(&piece.to_lowercase())))
+    /// With its words in place of each phrase of several that is not `is_held`.
+    pub fn loosened(self, is_held: impl Fn(&str) -> Result<bool>) -> Result<Self> {
+        let mut loosened = Self::default();
+        for phrase in self.0 {
+            let is_telling = |word: &&str| word.len() > 2 && !is_stop_word(word);
+            let words: Vec<_> = phrase.words.split(' ').filter(is_telling).collect();
+            let is_divisible = phrase.words.contains(' ')
+                && phrase.words.starts_with(|c: char| c.is_alphanumeric() && !is_cjk(c));
+            if is_divisible && !words.is_empty() && !is_held(&phrase.words)? {
+                words.into_iter().for_each(|word| loosened.add(word.into(), false));
+            } else {
+                loosened.add(phrase.words, phrase.is_name);
+            }
+        }
+        Ok(loosened)
     }
 
     fn of<'a>(chunks: impl Iterator<Item = &'a str>) -> Self {
-        let mut phrases: Vec<String> = Vec::new();
-        for phrase in chunks.flat_map(phrases_of) {
-            if !phrases.contains(&phrase) && phrases.len() < 2 * MAX_PHRASES {
-                phrases.push(phrase);
+        let (mut telling, mut stop_words) = (Self::default(), Self::default());
+        for chunk in chunks {
+            let owner = ["'s", "’s"].iter().find_map(|ending| chunk.strip_suffix(ending));
+            for words in phrases_of(owner.unwrap_or(chunk)) {
+                let phrases = if is_stop_word(&words) { &mut stop_words } else { &mut telling };
+                phrases.add(words, is_name(chunk));
             }
         }
-        if !phrases.iter().all(|phrase| is_stop_word(phrase)) {
-            phrases.retain(|phrase| !is_stop_word(phrase));
+        if telling.0.is_empty() { stop_words } else { telling }
+    }
+
+    fn add(&mut self, words: String, is_name: bool) {
+        if self.0.len() < MAX_PHRASES && self.0.iter().all(|phrase| phrase.words != words) {
+            self.0.push(Phrase { words, is_name });
         }
-        phrases.truncate(MAX_PHRASES);
-        Self(phrases)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn to_fts(&self) -> String {
-        self.0.iter().map(|phrase| format!("\"{phrase}\"")).collect::<Vec<_>>().join(" OR ")
     }
 }
 
 /// An FTS5 query for any of `words`, if one of them can be looked for.
 pub(crate) fn any_of(words: &[impl AsRef<str>]) -> Option<String> {
-    let phrases = Phrases::of(words.iter().map(AsRef::as_ref));
-    (!phrases.is_empty()).then(|| phrases.to_fts())
+    let phrases = Phrases::of(words.iter().map(AsRef::as_ref)).0;
+    let quoted: Vec<_> = phrases.iter().map(|phrase| format!("\"{}\"", phrase.words)).collect();
+    (!quoted.is_empty()).then(|| quoted.join(" OR "))
+}
+
+fn is_name(chunk: &str) -> bool {
+    let bare = chunk.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    let is_camel_case =
+        bare.as_bytes().windows(3).any(|three| three[0].is_ascii_lowercase() && three[1].is_ascii_uppercase() && three[2].is_ascii_lowercase());
+    let is_code = bare.starts_with(char::is_uppercase) && bare.matches(char::is_numeric).count() >= 3;
+    let has_marks = bare.contains(['_', '/', '.']) || bare.contains("::") || chunk.contains("()") || chunk.starts_with("--");
+    bare.len() >= 4 && bare.contains(char::is_alphabetic) && (is_camel_case || is_code || has_marks)
 }
 
 /// One phrase for a run of words, and one for each pair of CJK characters.
@@ -71,11 +103,22 @@ mod tests {
 
     #[test]
     fn operators_and_punctuation_become_plain_phrases() {
-        let fts = |text| Phrases::exact(text).to_fts();
+        let fts = |text: &str| any_of(&text.split(' ').collect::<Vec<_>>()).unwrap_or_default();
         assert_eq!(fts("where is src/db.rs NEAR(\"a:b\"*)"), r#""src db rs" OR "near a b""#);
         assert_eq!(fts("NOT"), r#""not""#);
         assert_eq!(fts("the"), r#""the""#);
+        assert_eq!(fts("what's Ada's port"), r#""ada" OR "port""#);
         assert_eq!(fts("用pnpm迁移前"), r#""用" OR "pnpm" OR "迁 移" OR "移 前""#);
-        assert!(Phrases::exact("\" -- *").is_empty());
+        assert_eq!(fts("\" -- *"), "");
+    }
+
+    #[test]
+    fn names_are_told_from_words() {
+        for name in ["charge()", "`MAX_KM`", "src/db.rs,", "useBasket", "--skip-geo", "E0382", "fs::read"] {
+            assert!(is_name(name), "{name}");
+        }
+        for word in ["Done.", "e.g.", "well-known", "macOS", "1.8.4", "README"] {
+            assert!(!is_name(word), "{word}");
+        }
     }
 }

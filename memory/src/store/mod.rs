@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use crosslore_encoder::Encoder;
 use jiff::Timestamp;
 
 pub(crate) use database::{Database, Hold};
@@ -48,6 +49,7 @@ pub type Clock = fn() -> Timestamp;
 pub struct Store {
     pub(crate) memory: Database,
     pub(crate) index: Index,
+    pub(crate) encoder: Option<Box<dyn Encoder>>,
     clock: Clock,
 }
 
@@ -65,7 +67,7 @@ impl Store {
         }
         let memory = Database::open(&path, pace)?;
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::open(folder, pace)?, clock })
+        Ok(Self { memory, index: Index::open(folder, pace)?, encoder: None, clock })
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
@@ -76,7 +78,12 @@ impl Store {
             Database::open(&path, Pace::Command)?.copy_into(&mut memory)?;
         }
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::scratch()?, clock })
+        Ok(Self { memory, index: Index::scratch()?, encoder: None, clock })
+    }
+
+    /// Lets search and recall go by meaning too.
+    pub fn set_encoder(&mut self, encoder: Box<dyn Encoder>) {
+        self.encoder = Some(encoder);
     }
 
     /// The one file of a store that cannot be made again.

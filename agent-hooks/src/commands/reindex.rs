@@ -1,0 +1,57 @@
+use anyhow::Result;
+use crosslore_memory::{Corpus, Store};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::search::Part;
+use crate::config::Config;
+use crate::encoder;
+use crate::home::Home;
+use crate::terminal::{hint, plural, say};
+use crate::worker::embed::BATCH;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// [default: both, and this checkout's symbols]
+    #[arg(long = "in", value_name = "WHERE", ignore_case = true)]
+    only: Option<Part>,
+}
+
+pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
+    let (mut store, _project) = super::caught_up(home)?;
+    let encoder = encoder::equip(&mut store, home, &Config::load(home));
+    let corpora = [(Part::Facts, Corpus::Facts, "fact"), (Part::History, Corpus::Turns, "turn")];
+    for (part, corpus, noun) in corpora {
+        if only.is_some_and(|only| only != part) {
+            continue;
+        }
+        if corpus == Corpus::Turns {
+            store.index_history()?;
+        }
+        if let Ok(id) = &encoder {
+            say!("Embedded {}.", plural(embed(&store, corpus, id)?, &format!("new {noun}")));
+        }
+    }
+    if let Err(absent) = encoder {
+        say!("The words are indexed.");
+        hint!("Search is by words only: {absent}.");
+    }
+    Ok(())
+}
+
+/// Each batch is kept at once, so that an interrupted run has lost nothing.
+fn embed(store: &Store, corpus: Corpus, encoder: &str) -> Result<usize> {
+    let bar = bar(&format!("Embedding {corpus}"))?;
+    bar.set_length(store.unembedded(corpus, encoder, u32::MAX)? as u64);
+    let mut done = 0;
+    while let count @ 1.. = store.embed(corpus, BATCH)? {
+        done += count;
+        bar.set_position(done as u64);
+    }
+    bar.finish_and_clear();
+    Ok(done)
+}
+
+fn bar(message: &str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {eta}")?;
+    Ok(ProgressBar::new(0).with_style(style).with_message(message.to_owned()))
+}

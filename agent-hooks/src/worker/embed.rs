@@ -1,0 +1,67 @@
+//! The job that indexes history and embeds: facts first, then the newest turns.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crosslore_memory::{Corpus, Pace, Store};
+use jiff::Timestamp;
+
+use super::{Job, Shift};
+use crate::config::Config;
+use crate::encoder::{self, Cause};
+use crate::home::Home;
+use crate::terminal::{plural, say};
+
+pub const JOB: Job = Job { is_due, run };
+
+/// Passages for each transaction: a second's work or so.
+pub const BATCH: u32 = 64;
+/// With no encoder, fewer turns than this are left to the next search.
+const TURNS_WORTH_A_RUN: u32 = 100;
+/// After this the other jobs get a turn.
+const SLICE: Duration = Duration::from_secs(20);
+
+fn is_due(home: &Home) -> Result<bool> {
+    if !Store::file(home.folder()).exists() {
+        return Ok(false);
+    }
+    let store = Store::open(home.folder(), Pace::Hook(Duration::from_millis(50)), Timestamp::now)?;
+    let unindexed = store.unindexed_turns(TURNS_WORTH_A_RUN)?;
+    Ok(match encoder::id(home, &Config::load(home)) {
+        None => unindexed == TURNS_WORTH_A_RUN as usize,
+        Some(id) => {
+            unindexed > 0
+                || store.unembedded(Corpus::Facts, &id, 1)? > 0
+                || store.unembedded(Corpus::Turns, &id, 1)? > 0
+        }
+    })
+}
+
+fn run(home: &Home, shift: &Shift) -> Result<()> {
+    if !is_due(home)? {
+        return Ok(());
+    }
+    let mut store = home.store()?;
+    let absent = encoder::equip(&mut store, home, &Config::load(home)).err();
+    let deadline = shift.deadline.min(Instant::now() + SLICE);
+    let (mut facts, mut turns) = (0, 0);
+    while Instant::now() < deadline {
+        let before = facts + turns;
+        facts += store.embed(Corpus::Facts, BATCH)?;
+        if facts + turns == before {
+            store.index_history()?;
+            turns += store.embed(Corpus::Turns, BATCH)?;
+        }
+        if facts + turns == before {
+            break;
+        }
+    }
+    if facts + turns > 0 {
+        say!("Embedded {} and {}.", plural(facts, "fact"), plural(turns, "turn"));
+    }
+    match absent {
+        // Or the work would stay due, and the worker go round until its time is up.
+        Some(absent) if absent.cause != Cause::Off && is_due(home)? => Err(absent.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,97 @@
+//! Chooses the facts that bear on a prompt. Nobody asked for them, so the bar is far above search's.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::Prompt;
+use crate::briefing::{Entry, Instructions};
+use crate::history::Seen;
+use crate::search::{Lead, MAX_QUERY_CHARS};
+use crate::text::terms;
+use crate::{Fact, Project, Query, Status, Store, Trust};
+
+const MAX_FACTS: usize = 3;
+/// The person is waiting, and the encoder's time grows with the tokens.
+const MAX_TOKENS: usize = 48;
+/// The least relevance of a fact that is offered.
+const FLOOR: f32 = 0.42;
+/// A candidate may be no fact at all, so it must answer more clearly.
+const CANDIDATE_FLOOR: f32 = 0.5;
+/// A fact that is this far behind the best one is about something else.
+const MARGIN: f32 = 0.12;
+const COVERAGE: f32 = 0.15;
+const RARE_WORD: f32 = 0.04;
+/// Without a vector, one shared word is taken for chance.
+const LEAST_RARE_WORDS: f32 = 1.3;
+/// The relevance of a fact that has a name of the prompt, or that its symbols lead to.
+const NAMED: f32 = 0.5;
+const STRONG_LINK: f32 = 0.5;
+
+impl Store {
+    /// Best first.
+    pub(super) fn facts_for(&self, project: &Project, prompt: &Prompt, seen: &Seen) -> Result<Vec<Entry>> {
+        let text: String = prompt.typed.chars().take(MAX_QUERY_CHARS).collect();
+        let seqs = self.searchable_facts(&Query { project: Some(project), ..Query::default() })?;
+        let told: HashSet<_> = seen.facts.values().collect();
+        // In a young project the briefing held everything, and the encoder need not run.
+        if seqs.iter().all(|seq| told.contains(seq)) || terms(&text).is_empty() {
+            return Ok(Vec::new());
+        }
+        let leads = self.leads(project, &text, MAX_TOKENS, &seqs)?;
+        let best = leads.iter().map(relevance).fold(0.0, f32::max);
+        let mut ranked: Vec<_> = leads
+            .iter()
+            .filter_map(|lead| match relevance(lead) {
+                relevance if is_named(lead) => Some((relevance.max(NAMED), lead.evidence.seq)),
+                relevance => (relevance >= FLOOR.max(best - MARGIN)).then_some((relevance, lead.evidence.seq)),
+            })
+            .collect();
+        if ranked.is_empty() {
+            return Ok(Vec::new());
+        }
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+
+        let (instructions, conflicts) = (Instructions::new(&(prompt.instructions)()), self.conflicts(project)?);
+        let (mut entries, mut groups) = (Vec::new(), HashSet::new());
+        // What the session knows takes up room too, or asking twice would bring ever weaker facts.
+        for (relevance, seq) in ranked.into_iter().take(2 * MAX_FACTS) {
+            let Some(mut fact) = self.select("seq = ?", [seq])?.pop() else { continue };
+            self.appraise(project, [&mut fact])?;
+            let is_trusted = fact.status == Status::Active
+                || relevance >= CANDIDATE_FLOOR && fact.trust != Trust::Agent;
+            if is_trusted
+                && !fact.stale
+                && groups.insert(fact.filing.gist)
+                && !self.group(project, &fact)?.iter().any(|fact| is_known(fact, prompt, seen))
+                && !instructions.already_say(&fact)
+            {
+                let rival = conflicts.iter().find(|pair| pair.older.id == fact.id && pair.newer.status == Status::Active);
+                entries.push(match rival {
+                    Some(pair) => Entry::after(fact, &pair.newer),
+                    None => Entry::new(fact),
+                });
+            }
+        }
+        entries.truncate(MAX_FACTS);
+        Ok(entries)
+    }
+}
+
+fn relevance(Lead { evidence, rare_words, .. }: &Lead) -> f32 {
+    if evidence.similarity.is_none() && *rare_words < LEAST_RARE_WORDS {
+        return 0.0;
+    }
+    evidence.likely_similarity() + COVERAGE * evidence.coverage + RARE_WORD * rare_words.min(2.0)
+}
+
+fn is_named(lead: &Lead) -> bool {
+    lead.has_name || lead.link.as_ref().is_some_and(|link| link.0 >= STRONG_LINK)
+}
+
+/// The session was told it, or said it itself.
+fn is_known(fact: &Fact, prompt: &Prompt, seen: &Seen) -> bool {
+    seen.facts.get(&fact.id) == Some(&fact.filing.seq)
+        || fact.status == Status::Candidate && seen.candidates.contains(&fact.id)
+        || prompt.session.is_some_and(|session| fact.session.as_deref() == Some(session.id))
+}
