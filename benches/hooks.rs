@@ -1,21 +1,20 @@
 //! Times each hook as a new process, beside `git rev-parse HEAD`: `cargo bench --bench hooks`.
 //!
-//! The store holds 1,000 facts and a 50 MB transcript that has been read. The commands take turns,
-//! so that a busy machine slows them alike.
+//! The store holds 1,000 facts and a 50 MB transcript that has been read.
 
 #[path = "../tests/support/mod.rs"]
 #[expect(unused, reason = "the tests use the rest")]
 mod support;
+#[expect(unused, reason = "the search benchmark uses the rest")]
+mod timing;
 
-use std::fs::File;
-use std::process::Command;
-use std::time::Instant;
-
-use serde_json::{Value, json};
+use serde_json::json;
 use support::{Chat, in_repository, succeed};
+use timing::Timings;
 
 const FACTS: usize = 1000;
 const TRANSCRIPT_BYTES: u64 = 50_000_000;
+const TASK: &str = "Please fix the failing test in the orders module.";
 const ROUNDS: usize = 300;
 
 fn main() {
@@ -40,7 +39,7 @@ fn main() {
         chat.reply(&"I changed the handler, and the tests pass now. ".repeat(8));
     };
     while chat.transcript.metadata().map_or(0, |file| file.len()) < TRANSCRIPT_BYTES {
-        work("Please fix the failing test in the orders module.");
+        work(TASK);
     }
     sandbox.run(&app, &["import"]);
 
@@ -50,53 +49,23 @@ fn main() {
         } else {
             chat.transcript.with_file_name(session)
         };
-        let payload = json!({"hook_event_name": event, "session_id": session, "transcript_path": transcript, "cwd": app});
-        let mut command = sandbox.command(sandbox.binary(), &app);
-        command
-            .args(["hook", "claude"])
-            .stdin(File::open(sandbox.write("payload", payload.to_string())).unwrap());
-        command
+        json!({
+            "hook_event_name": event, "session_id": session, "transcript_path": transcript, "cwd": app,
+            "prompt": TASK,
+        })
     };
-    // By its full path like the hook, so that no search of PATH flatters the ratios.
-    let git = std::env::split_paths(&std::env::var_os("PATH").unwrap())
-        .map(|folder| folder.join("git"))
-        .find(|git| git.is_file());
-    let mut rows = [
-        "git rev-parse HEAD",
-        "session start",
-        "prompt",
-        "before an edit",
-        "stop, one new turn",
-        "stop, and a new fact",
-    ]
-    .map(|name| (name, Vec::new()));
+    let mut timings = Timings::new(&sandbox, &app);
     for round in 0..ROUNDS {
-        let mut row = rows.iter_mut();
-        let mut time = |mut command: Command| {
-            let started = Instant::now();
-            let output = command.output().unwrap();
-            row.next().unwrap().1.push(started.elapsed().as_secs_f64() * 1e3);
-            succeed(output)
-        };
-        let mut floor = sandbox.command(git.as_ref().unwrap(), &app);
-        floor.args(["rev-parse", "HEAD"]);
-        time(floor);
-        assert!(time(hook("SessionStart", &format!("new-{round}"))).contains("more facts"));
-        time(hook("UserPromptSubmit", &chat.id));
-        time(hook("PreToolUse", &chat.id));
-        work("Please fix the failing test in the orders module.");
-        time(hook("Stop", &chat.id));
+        timings.floor();
+        let briefing =
+            timings.hook("session start", &hook("SessionStart", &format!("new-{round}")));
+        assert!(briefing.contains("more facts"));
+        timings.hook("prompt, with no encoder", &hook("UserPromptSubmit", &chat.id));
+        timings.hook("before an edit", &hook("PreToolUse", &chat.id));
+        work(TASK);
+        timings.hook("stop, one new turn", &hook("Stop", &chat.id));
         chat.prompt(&format!("Never deploy worker{round} on a Friday.")).reply("OK.");
-        let notice = time(hook("Stop", &chat.id));
-        assert!(notice.contains("saved"));
+        assert!(timings.hook("stop, and a new fact", &hook("Stop", &chat.id)).contains("saved"));
     }
-    assert_eq!(sandbox.json(&app, &["status"])["last_error"], Value::Null);
-
-    rows.iter_mut().for_each(|row| row.1.sort_by(f64::total_cmp));
-    let floor = rows[0].1[ROUNDS / 2];
-    println!("| {:<20} | median ms | p95 ms | x floor |\n|---|---|---|---|", "Command");
-    for (name, times) in &rows {
-        let (median, p95) = (times[ROUNDS / 2], times[ROUNDS * 95 / 100]);
-        println!("| {name:<20} | {median:>9.2} | {p95:>6.2} | {:>7.1} |", median / floor);
-    }
+    timings.print();
 }

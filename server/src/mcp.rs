@@ -36,9 +36,7 @@ pub struct Desk {
 
 /// Serves on standard input and output until the client leaves. `open` is called for each call of
 /// a tool, so that an idle server holds no file and sees each link, pause and upgrade.
-pub fn serve_stdio(
-    open: impl Fn(Caller) -> Result<Desk> + Send + Sync + 'static,
-) -> Result<()> {
+pub fn serve_stdio(open: impl Fn(Caller) -> Result<Desk> + Send + Sync + 'static) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
         match Server(open).serve(rmcp::transport::stdio()).await {
@@ -68,9 +66,7 @@ impl<Open: Fn(Caller) -> Result<Desk>> Server<Open> {
     }
 }
 
-impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler
-    for Server<Open>
-{
+impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler for Server<Open> {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("crosslore", env!("CARGO_PKG_VERSION")))

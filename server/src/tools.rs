@@ -99,9 +99,11 @@ fn search(Call { store, project, no_encoder, arguments, .. }: &Call) -> Result<V
     let memories: Vec<_> = hits.iter().map(describe_hit).collect();
     let mut result = json!({"status": "found", "count": memories.len(), "memories": memories});
     if let Some(cause) = no_encoder {
-        result["note"] = format!("Searched by words only, since {cause}. Other words may find more.").into();
+        result["note"] =
+            format!("Searched by words only, since {cause}. Other words may find more.").into();
     } else if store.awaits_vectors()? {
-        result["note"] = "Part of the memory is not embedded yet, and was searched by words only.".into();
+        result["note"] =
+            "Part of the memory is not embedded yet, and was searched by words only.".into();
     }
     Ok(result)
 }

@@ -61,7 +61,9 @@ struct Answer {
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (mut store, project) = super::caught_up(home)?;
     let absent = match (encoder::equip(&mut store, home, &Config::load(home)), arguments.by) {
-        (Err(absent), Some(Signal::Meaning)) => return Err(absent).context("cannot search by meaning"),
+        (Err(absent), Some(Signal::Meaning)) => {
+            return Err(absent).context("cannot search by meaning");
+        }
         (encoder, _) => encoder.err(),
     };
     // Other clients save facts under their own names, so an unknown one is no error.
@@ -85,7 +87,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     if arguments.query == "-" && arguments.more_words.is_empty() {
         let answer = |text: &String| match search(text)? {
             answers if arguments.json => Ok(serde_json::to_string(&answers)?),
-            answers => Ok(answers.first().map(|best| line(&best.hit, arguments.everywhere)).unwrap_or_default()),
+            answers => Ok(answers
+                .first()
+                .map(|best| line(&best.hit, arguments.everywhere))
+                .unwrap_or_default()),
         };
         Lines::answer(if arguments.json { "[]" } else { "" }, |lines| {
             Ok(lines.iter().map(answer).collect())
@@ -98,7 +103,9 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         _ if arguments.by == Some(Signal::Words) => {}
         Some(absent) => hint!("Searched by words only: {absent}."),
         None if store.awaits_vectors()? => {
-            hint!("Part of the memory is not embedded yet, and is found by words only. `crosslore reindex` embeds it now.");
+            hint!(
+                "Part of the memory is not embedded yet, and is found by words only. `crosslore reindex` embeds it now."
+            );
             // The hint stands if it cannot be started.
             let _ = worker::wake(home);
         }

@@ -48,7 +48,8 @@ pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
         }
         Err(error) if error.is::<NotFound>() => {
             let turn = store.turn(&id)?.ok_or(error)?;
-            let reopen = reopen::command(&store, Session { agent: &turn.agent, id: &turn.session })?;
+            let reopen =
+                reopen::command(&store, Session { agent: &turn.agent, id: &turn.session })?;
             let scene = Scene { exchange: store.exchange(&turn)?, turn, reopen };
             if json { say_json(&scene) } else { show_turn(&scene) }
         }
@@ -127,9 +128,16 @@ fn show_turn(Scene { turn, exchange, reopen }: &Scene) -> Result<()> {
             say!("{}\n{}", style(format!("> {heading}")).yellow().bold(), other.text);
         } else {
             let lines: Vec<_> = other.text.lines().collect();
-            say!("{}\n{}", style(format!("  {heading}")).dim(), lines[..lines.len().min(MAX_LINES)].join("\n"));
+            say!(
+                "{}\n{}",
+                style(format!("  {heading}")).dim(),
+                lines[..lines.len().min(MAX_LINES)].join("\n")
+            );
             if lines.len() > MAX_LINES {
-                say!("{}", style(format!("… and {}", plural(lines.len() - MAX_LINES, "more line"))).dim());
+                say!(
+                    "{}",
+                    style(format!("… and {}", plural(lines.len() - MAX_LINES, "more line"))).dim()
+                );
             }
         }
         field("failed", other.error.as_deref())?;

@@ -19,7 +19,8 @@ const HINT: &str = "<crosslore-hint>If this prompt states a fact that will still
 
 pub fn run(call: &Call) -> Result<()> {
     let config = Config::load(call.home);
-    let Some(whole) = call.payload.prompt.as_deref().filter(|_| config.is_on(&config::INJECT)) else {
+    let Some(whole) = call.payload.prompt.as_deref().filter(|_| config.is_on(&config::INJECT))
+    else {
         return Ok(());
     };
     let (mut store, project) = call.open(PATIENCE)?;
@@ -31,11 +32,14 @@ pub fn run(call: &Call) -> Result<()> {
 
     let mut candidates = drafts_in(typed, Reception::WorkedOn);
     candidates.retain(|draft| draft.status == Status::Candidate);
-    let hint = session.filter(|_| !candidates.is_empty()).map(|session| store.take_hint(&project, session, &candidates));
+    let hint = session
+        .filter(|_| !candidates.is_empty())
+        .map(|session| store.take_hint(&project, session, &candidates));
     let parts = [recall.text.as_str(), if matches!(hint, Some(Ok(true))) { HINT } else { "" }];
     let context = parts.join("\n");
     let context = Some(("UserPromptSubmit", context.trim())).filter(|(_, text)| !text.is_empty());
-    let notice = notice::line([notice::recalled(&recall)]).filter(|_| config.is_on(&config::NOTICES));
+    let notice =
+        notice::line([notice::recalled(&recall)]).filter(|_| config.is_on(&config::NOTICES));
     voice::print(call.dialect.output(context, notice.as_deref()));
 
     session.map(|session| store.mark_recalled(&project, session, &recall)).transpose()?;

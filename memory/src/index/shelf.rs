@@ -68,7 +68,9 @@ impl Index {
 
 fn slots(block: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
     let (length, slots) = block.split_first_chunk().unwrap_or((&[0, 0], &[]));
-    slots.chunks_exact(1 + usize::from(u16::from_le_bytes(*length))).map(|slot| (slot[0], &slot[1..]))
+    slots
+        .chunks_exact(1 + usize::from(u16::from_le_bytes(*length)))
+        .map(|slot| (slot[0], &slot[1..]))
 }
 
 #[cfg(test)]
@@ -85,6 +87,9 @@ mod tests {
         index.unshelve("a", 70_000).unwrap();
         let mut found = Vec::new();
         index.each_shelved("a", |seq, record| found.push((seq, record.to_vec()))).unwrap();
-        assert_eq!(found, [(1, 1), (255, 2), (256, 1), (257, 2)].map(|(seq, mark)| (seq, vec![mark; 3])));
+        assert_eq!(
+            found,
+            [(1, 1), (255, 2), (256, 1), (257, 2)].map(|(seq, mark)| (seq, vec![mark; 3]))
+        );
     }
 }

@@ -29,7 +29,8 @@ pub(crate) struct Outline {
 
 impl Outline {
     fn pack(self) -> Vec<u8> {
-        [&self.at.to_le_bytes()[..], &self.session.to_le_bytes(), &self.bytes.to_le_bytes()].concat()
+        [&self.at.to_le_bytes()[..], &self.session.to_le_bytes(), &self.bytes.to_le_bytes()]
+            .concat()
     }
 
     fn unpack(record: &[u8]) -> Option<Self> {
@@ -120,7 +121,10 @@ impl Index {
                 self.run("INSERT INTO errors VALUES (?, ?, ?)", (seq, space, words))?;
             }
             let words = error.as_ref().map_or(text.clone(), |error| format!("{text}\n{error}"));
-            self.run("INSERT INTO turn_words (rowid, words) VALUES (?, ?)", (seq, searchable(&words)))?;
+            self.run(
+                "INSERT INTO turn_words (rowid, words) VALUES (?, ?)",
+                (seq, searchable(&words)),
+            )?;
             self.add_passage(Corpus::Turns, seq, &words)?;
             outlines.push((seq, Outline { at, session, bytes: words.len() as u32 }.pack()));
         }

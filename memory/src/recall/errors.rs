@@ -41,14 +41,20 @@ struct Sequel {
 
 impl Store {
     /// The newest that ended well, or else the newest.
-    pub(super) fn earlier_meeting(&self, project: &Project, prompt: &Prompt, seen: &Seen) -> Result<Option<Meeting>> {
+    pub(super) fn earlier_meeting(
+        &self,
+        project: &Project,
+        prompt: &Prompt,
+        seen: &Seen,
+    ) -> Result<Option<Meeting>> {
         let mut sequels = Vec::new();
         for (seq, words) in self.errors_in(project, prompt.whole)? {
             let error = short_hash(words.as_bytes());
             if seen.errors.contains(&error) {
                 return Ok(None);
             }
-            let is_earlier = |met: &Turn| prompt.session.is_none_or(|session| session.id != met.session);
+            let is_earlier =
+                |met: &Turn| prompt.session.is_none_or(|session| session.id != met.session);
             if let Some(met) = self.turn_at(seq)?.filter(is_earlier) {
                 sequels.push((error, self.sequel(seq, met)?));
             }
@@ -71,13 +77,18 @@ impl Store {
         };
 
         let space = project.space(Scope::Personal);
-        let sql = "SELECT seq, role, text, error FROM turns CROSS JOIN sessions ON sessions.id = session
+        let sql =
+            "SELECT seq, role, text, error FROM turns CROSS JOIN sessions ON sessions.id = session
                    WHERE seq > max(?1, (SELECT max(seq) FROM turns) - ?2) AND space = ?3
                    AND (error NOT NULL OR role = 'prompt') ORDER BY seq DESC";
-        let newest = self.memory.rows(sql, (self.index.last_turn()?, MAX_UNINDEXED, space), |row| {
-            let (seq, role, text, error): (i64, Role, String, Option<String>) = row.try_into()?;
-            Ok(error_words(role, &text, error.as_deref()).filter(|words| is_pasted(words)).map(|words| (seq, words)))
-        })?;
+        let newest =
+            self.memory.rows(sql, (self.index.last_turn()?, MAX_UNINDEXED, space), |row| {
+                let (seq, role, text, error): (i64, Role, String, Option<String>) =
+                    row.try_into()?;
+                Ok(error_words(role, &text, error.as_deref())
+                    .filter(|words| is_pasted(words))
+                    .map(|words| (seq, words)))
+            })?;
         let sql = "SELECT seq, words FROM errors WHERE space = ? ORDER BY seq DESC LIMIT ?";
         let older = self.index.rows(sql, (space, MAX_ERRORS), |row| {
             is_pasted(row.get_ref(1)?.as_str()?).then(|| row.try_into()).transpose()
@@ -96,7 +107,9 @@ impl Store {
                 break;
             }
             end = turn.at;
-            if turn.role == Role::Command && (turn.text == sequel.met.text || !only_looks(&turn.text)) {
+            if turn.role == Role::Command
+                && (turn.text == sequel.met.text || !only_looks(&turn.text))
+            {
                 sequel.commands.push(turn);
             }
         }
@@ -104,7 +117,10 @@ impl Store {
             "SELECT path FROM touches WHERE {session} AND at BETWEEN ?2 AND ?3
              GROUP BY path ORDER BY min(at) LIMIT 3"
         );
-        sequel.files = self.memory.rows(&sql, (seq, start.as_millisecond(), end.as_millisecond()), |row| row.get(0))?;
+        sequel.files =
+            self.memory.rows(&sql, (seq, start.as_millisecond(), end.as_millisecond()), |row| {
+                row.get(0)
+            })?;
         Ok(sequel)
     }
 }
@@ -119,22 +135,39 @@ impl Sequel {
         let Self { met, commands, files } = self;
         let code = |text: &str| format!("`{}`", one_line(&cap(text, MAX_COMMAND_BYTES)));
         let day = met.at.to_zoned_datetime(TimeZone::UTC).date();
-        let mut line = format!("- This error came up on {day}, in {} session {}", met.agent, one_line(&met.session));
-        line += &if met.role == Role::Command { format!(", from {}.", code(&met.text)) } else { ".".into() };
+        let mut line = format!(
+            "- This error came up on {day}, in {} session {}",
+            met.agent,
+            one_line(&met.session)
+        );
+        line += &if met.role == Role::Command {
+            format!(", from {}.", code(&met.text))
+        } else {
+            ".".into()
+        };
         let mut run: Vec<_> = commands
             .iter()
-            .map(|turn| code(&turn.text) + if turn.error.is_some() { " (failed)" } else { " (passed)" })
+            .map(|turn| {
+                code(&turn.text) + if turn.error.is_some() { " (failed)" } else { " (passed)" }
+            })
             .collect();
         if run.len() > MAX_COMMANDS {
             // What came just before a success is the likeliest cure.
-            let skipped = if self.is_cured() { 1..run.len() + 1 - MAX_COMMANDS } else { MAX_COMMANDS..run.len() };
+            let skipped = if self.is_cured() {
+                1..run.len() + 1 - MAX_COMMANDS
+            } else {
+                MAX_COMMANDS..run.len()
+            };
             run.splice(skipped, ["…".into()]);
         }
         if !run.is_empty() {
             line += &format!(" Run next: {}.", run.join(", "));
         }
         if !files.is_empty() {
-            line += &format!(" Edited: {}.", files.iter().map(|file| code(file)).collect::<Vec<_>>().join(", "));
+            line += &format!(
+                " Edited: {}.",
+                files.iter().map(|file| code(file)).collect::<Vec<_>>().join(", ")
+            );
         }
         line + &format!(" `crosslore show {}` prints the exchange.\n", met.id)
     }

@@ -30,7 +30,12 @@ const STRONG_LINK: f32 = 0.5;
 
 impl Store {
     /// Best first.
-    pub(super) fn facts_for(&self, project: &Project, prompt: &Prompt, seen: &Seen) -> Result<Vec<Entry>> {
+    pub(super) fn facts_for(
+        &self,
+        project: &Project,
+        prompt: &Prompt,
+        seen: &Seen,
+    ) -> Result<Vec<Entry>> {
         let text: String = prompt.typed.chars().take(MAX_QUERY_CHARS).collect();
         let seqs = self.searchable_facts(&Query { project: Some(project), ..Query::default() })?;
         let told: HashSet<_> = seen.facts.values().collect();
@@ -44,7 +49,8 @@ impl Store {
             .iter()
             .filter_map(|lead| match relevance(lead) {
                 relevance if is_named(lead) => Some((relevance.max(NAMED), lead.evidence.seq)),
-                relevance => (relevance >= FLOOR.max(best - MARGIN)).then_some((relevance, lead.evidence.seq)),
+                relevance => (relevance >= FLOOR.max(best - MARGIN))
+                    .then_some((relevance, lead.evidence.seq)),
             })
             .collect();
         if ranked.is_empty() {
@@ -52,7 +58,8 @@ impl Store {
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
-        let (instructions, conflicts) = (Instructions::new(&(prompt.instructions)()), self.conflicts(project)?);
+        let (instructions, conflicts) =
+            (Instructions::new(&(prompt.instructions)()), self.conflicts(project)?);
         let (mut entries, mut groups) = (Vec::new(), HashSet::new());
         // What the session knows takes up room too, or asking twice would bring ever weaker facts.
         for (relevance, seq) in ranked.into_iter().take(2 * MAX_FACTS) {
@@ -66,7 +73,9 @@ impl Store {
                 && !self.group(project, &fact)?.iter().any(|fact| is_known(fact, prompt, seen))
                 && !instructions.already_say(&fact)
             {
-                let rival = conflicts.iter().find(|pair| pair.older.id == fact.id && pair.newer.status == Status::Active);
+                let rival = conflicts
+                    .iter()
+                    .find(|pair| pair.older.id == fact.id && pair.newer.status == Status::Active);
                 entries.push(match rival {
                     Some(pair) => Entry::after(fact, &pair.newer),
                     None => Entry::new(fact),

@@ -43,7 +43,8 @@ impl Store {
         }
         self.embed_the_last_few(Corpus::Facts, MAX_UNEMBEDDED);
         self.read(|| {
-            let mut seen = prompt.session.map(|session| self.seen(session)).transpose()?.unwrap_or_default();
+            let mut seen =
+                prompt.session.map(|session| self.seen(session)).transpose()?.unwrap_or_default();
             let entries = self.facts_for(project, prompt, &seen)?;
             let mut lines: String = entries.iter().map(Entry::line).collect();
             let meeting = self.earlier_meeting(project, prompt, &seen)?;
@@ -64,12 +65,22 @@ impl Store {
             }
             // A resumed session must now be told what changes, beyond its briefing.
             seen.briefing = None;
-            Ok(Recall { text: format!("{OPEN}{lines}{CLOSE}"), facts, knows_error: meeting.is_some(), seen })
+            Ok(Recall {
+                text: format!("{OPEN}{lines}{CLOSE}"),
+                facts,
+                knows_error: meeting.is_some(),
+                seen,
+            })
         })
     }
 
     /// Notes what `session` now knows, so that it is not told again.
-    pub fn mark_recalled(&self, project: &Project, session: Session, recall: &Recall) -> Result<()> {
+    pub fn mark_recalled(
+        &self,
+        project: &Project,
+        session: Session,
+        recall: &Recall,
+    ) -> Result<()> {
         if recall.text.is_empty() { Ok(()) } else { self.set_seen(project, session, &recall.seen) }
     }
 }

@@ -53,8 +53,16 @@ pub(super) fn shortlist(
         places.extend(meaning.nearest(corpus, seqs, count)?);
     }
     let weigh = |place: usize| {
-        let similarity = meaning.map(|meaning| meaning.similarity(corpus, seqs[place])).transpose()?;
-        Ok((place, Evidence { seq: seqs[place], coverage: coverage[place], similarity: similarity.flatten() }))
+        let similarity =
+            meaning.map(|meaning| meaning.similarity(corpus, seqs[place])).transpose()?;
+        Ok((
+            place,
+            Evidence {
+                seq: seqs[place],
+                coverage: coverage[place],
+                similarity: similarity.flatten(),
+            },
+        ))
     };
     places.into_iter().map(weigh).collect()
 }

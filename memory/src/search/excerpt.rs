@@ -31,11 +31,13 @@ impl Hit {
             self.wanted.iter().filter(|term| found.contains(term)).count()
         };
         let best = sentences(text).into_iter().rev().max_by_key(matches);
-        let mut start = best.filter(|_| text.chars().count() > max_chars).map_or(0, |best| best.start);
+        let mut start =
+            best.filter(|_| text.chars().count() > max_chars).map_or(0, |best| best.start);
         if let Some(first) = self.runs_in(&text[start..]).first() {
             let before = &text[start..start + first.start];
             if text[start..start + first.end].chars().count() > max_chars {
-                let lead_in = before.char_indices().rev().nth(LEAD_IN_CHARS).map_or(0, |(at, _)| at);
+                let lead_in =
+                    before.char_indices().rev().nth(LEAD_IN_CHARS).map_or(0, |(at, _)| at);
                 start += lead_in + before[lead_in..].find(' ').unwrap_or(0);
             }
         }
@@ -56,7 +58,9 @@ impl Hit {
                 let word = text[start..].split(|c| !is_inside(c)).next().unwrap_or_default();
                 end = start + word.trim_end_matches(['’', '\'']).len();
             }
-            if first.is_alphanumeric() && terms(&text[start..end]).iter().any(|term| self.wanted.contains(term)) {
+            if first.is_alphanumeric()
+                && terms(&text[start..end]).iter().any(|term| self.wanted.contains(term))
+            {
                 match runs.last_mut() {
                     Some(run) if start - run.end <= 1 => run.end = end,
                     _ => runs.push(start..end),

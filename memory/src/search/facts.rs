@@ -33,13 +33,20 @@ impl Store {
     pub(super) fn fact_hits(&self, search: &Search) -> Result<Vec<Hit>> {
         let query = search.query;
         let seqs = self.searchable_facts(query)?;
-        let leads = self.leads_of(&search.phrases, search.meaning.as_ref(), search.links(), &seqs, search.depth())?;
+        let leads = self.leads_of(
+            &search.phrases,
+            search.meaning.as_ref(),
+            search.links(),
+            &seqs,
+            search.depth(),
+        )?;
         let mut ranked: Vec<_> = leads
             .into_iter()
             .filter(|lead| lead.evidence.is_a_match(search.floor(FLOOR)) || lead.link.is_some())
             .map(|lead| {
                 let by_link = LINK * lead.link.as_ref().map_or(0.0, |link| link.0);
-                let by_text = lead.evidence.likely_similarity() + WORDS * lead.evidence.coverage.powi(2);
+                let by_text =
+                    lead.evidence.likely_similarity() + WORDS * lead.evidence.coverage.powi(2);
                 (by_text.max(by_link).max(0.0), lead)
             })
             .collect();
@@ -48,12 +55,17 @@ impl Store {
 
         let (mut hits, mut groups) = (Vec::new(), HashSet::new());
         for (score, lead) in ranked {
-            let Some(mut fact) = self.select("seq = ?", [lead.evidence.seq])?.pop() else { continue };
+            let Some(mut fact) = self.select("seq = ?", [lead.evidence.seq])?.pop() else {
+                continue;
+            };
             let project = self.project_name(fact.filing.space)?;
-            if groups.insert((fact.filing.gist, project.clone().filter(|_| query.project.is_none()))) {
+            if groups
+                .insert((fact.filing.gist, project.clone().filter(|_| query.project.is_none())))
+            {
                 query.project.map(|project| self.appraise(project, [&mut fact])).transpose()?;
                 let is_reason = fact.why.is_some() || fact.kind == Kind::Decision;
-                let score = search.refine(score, &fact.sentence(), is_reason) * if fact.stale { DOUBTFUL } else { 1.0 };
+                let score = search.refine(score, &fact.sentence(), is_reason)
+                    * if fact.stale { DOUBTFUL } else { 1.0 };
                 let via = lead.link.filter(|_| lead.evidence.coverage == 0.0).map(|link| link.1);
                 let found = Found::Fact { at: fact.updated_at, fact: fact.into() };
                 hits.push(Hit { via, ..search.hit(found, score, project) });
@@ -82,8 +94,15 @@ impl Store {
     }
 
     /// The facts among `seqs` that may bear on a prompt, in no order.
-    pub(crate) fn leads(&self, project: &Project, prompt: &str, max_tokens: usize, seqs: &[i64]) -> Result<Vec<Lead>> {
-        let (phrases, meaning) = (self.phrases(prompt, &[Corpus::Facts])?, self.meaning(prompt, max_tokens)?);
+    pub(crate) fn leads(
+        &self,
+        project: &Project,
+        prompt: &str,
+        max_tokens: usize,
+        seqs: &[i64],
+    ) -> Result<Vec<Lead>> {
+        let (phrases, meaning) =
+            (self.phrases(prompt, &[Corpus::Facts])?, self.meaning(prompt, max_tokens)?);
         self.leads_of(&phrases, meaning.as_ref(), Some((project, prompt)), seqs, 0)
     }
 
@@ -108,8 +127,16 @@ impl Store {
             }
         }
         let mut linked = HashMap::new();
-        for link in links.map(|(project, text)| self.linked_facts(project, text)).transpose()?.into_iter().flatten() {
-            linked.extend(seqs.binary_search(&link.seq).map(|place| (place, (link.strength as f32, link.via))));
+        for link in links
+            .map(|(project, text)| self.linked_facts(project, text))
+            .transpose()?
+            .into_iter()
+            .flatten()
+        {
+            linked.extend(
+                seqs.binary_search(&link.seq)
+                    .map(|place| (place, (link.strength as f32, link.via))),
+            );
         }
         let also = named.iter().chain(linked.keys()).copied();
         let words = (&coverage[..], |place| coverage[place]);

@@ -47,7 +47,8 @@ pub(super) struct Matches {
 impl History {
     pub fn of(store: &Store, query: &Query) -> Result<Self> {
         let near = query.project.map_or("1".into(), Project::holds);
-        let sql = format!("SELECT id FROM sessions WHERE {near} AND ifnull(agent = ?, 1) ORDER BY id");
+        let sql =
+            format!("SELECT id FROM sessions WHERE {near} AND ifnull(agent = ?, 1) ORDER BY id");
         let sessions: Vec<u32> = store.memory.rows(&sql, [query.agent], |row| row.get(0))?;
         let count = sessions.last().map_or(0, |&last| last as usize + 1);
         // For each session that is searched, the place of its latest turn so far.
@@ -75,9 +76,11 @@ impl History {
     pub fn matches(&self, phrases: &[Holders]) -> Matches {
         let bytes: f32 = self.session_bytes.iter().sum();
         let usual_turn = bytes / self.turns.len() as f32;
-        let usual_session = bytes / self.session_bytes.iter().filter(|&&bytes| bytes > 0.0).count() as f32;
+        let usual_session =
+            bytes / self.session_bytes.iter().filter(|&&bytes| bytes > 0.0).count() as f32;
         let zeros = |count| vec![0.0; count];
-        let (mut in_turns, mut in_sessions) = (Counts::new(self.turns.len()), Counts::new(self.session_bytes.len()));
+        let (mut in_turns, mut in_sessions) =
+            (Counts::new(self.turns.len()), Counts::new(self.session_bytes.len()));
         let mut matches = Matches {
             coverage: zeros(self.turns.len()),
             turns: zeros(self.turns.len()),

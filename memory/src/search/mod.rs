@@ -39,7 +39,8 @@ const VERBATIM: f32 = 0.3;
 /// For a passage that gives a reason, when the query asks for one.
 const REASON: f32 = 1.3;
 const ASKING_WHY: [&str; 4] = ["why", "reason", "reasons", "rationale"];
-const GIVING_REASONS: [&str; 7] = ["because", ", since ", "so that", "due to", "the reason", "otherwise", "that's why"];
+const GIVING_REASONS: [&str; 7] =
+    ["because", ", since ", "so that", "due to", "the reason", "otherwise", "that's why"];
 /// The vector of a single word says less, so it takes more similarity to count.
 const FLOOR_FOR_ONE_WORD: f32 = 0.3;
 /// Hits further down match a stray word, and do not count as uses.
@@ -153,15 +154,21 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(store: &'a Store, query: &'a Query) -> Result<Self> {
-        let corpora: Vec<_> = [Corpus::Facts, Corpus::Turns].into_iter().filter(|&corpus| query.covers(corpus)).collect();
+        let corpora: Vec<_> = [Corpus::Facts, Corpus::Turns]
+            .into_iter()
+            .filter(|&corpus| query.covers(corpus))
+            .collect();
         let phrases = match query.by {
             Some(Signal::Meaning) => Phrases::default(),
             _ => store.phrases(query.text, &corpora)?,
         };
-        let has_meaning = query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
-        let meaning = has_meaning.then(|| store.meaning(query.text, MAX_QUERY_TOKENS)).transpose()?.flatten();
+        let has_meaning =
+            query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
+        let meaning =
+            has_meaning.then(|| store.meaning(query.text, MAX_QUERY_TOKENS)).transpose()?.flatten();
         let lower_case = query.text.to_lowercase();
-        let asks_why = lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));
+        let asks_why =
+            lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));
         Ok(Self { query, phrases, meaning, lower_case, asks_why })
     }
 
@@ -171,18 +178,26 @@ impl<'a> Search<'a> {
     }
 
     fn floor(&self, usual: f32) -> f32 {
-        if self.query.text.contains(|c: char| c.is_whitespace() || is_cjk(c)) { usual } else { FLOOR_FOR_ONE_WORD }
+        if self.query.text.contains(|c: char| c.is_whitespace() || is_cjk(c)) {
+            usual
+        } else {
+            FLOOR_FOR_ONE_WORD
+        }
     }
 
     fn links(&self) -> Option<(&Project, &str)> {
-        self.query.project.filter(|_| self.query.by != Some(Signal::Meaning)).zip(Some(self.query.text))
+        self.query
+            .project
+            .filter(|_| self.query.by != Some(Signal::Meaning))
+            .zip(Some(self.query.text))
     }
 
     /// `score` in the light of the passage's text.
     fn refine(&self, score: f32, text: &str, is_reason: bool) -> f32 {
         let text = text.to_lowercase();
         let is_verbatim = !self.phrases.0.is_empty() && text.contains(&self.lower_case);
-        let is_answer = self.asks_why && (is_reason || GIVING_REASONS.iter().any(|words| text.contains(words)));
+        let is_answer =
+            self.asks_why && (is_reason || GIVING_REASONS.iter().any(|words| text.contains(words)));
         (score + if is_verbatim { VERBATIM } else { 0.0 }) * if is_answer { REASON } else { 1.0 }
     }
 

@@ -74,10 +74,17 @@ pub(crate) fn any_of(words: &[impl AsRef<str>]) -> Option<String> {
 
 fn is_name(chunk: &str) -> bool {
     let bare = chunk.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-    let is_camel_case =
-        bare.as_bytes().windows(3).any(|three| three[0].is_ascii_lowercase() && three[1].is_ascii_uppercase() && three[2].is_ascii_lowercase());
-    let is_code = bare.starts_with(char::is_uppercase) && bare.matches(char::is_numeric).count() >= 3;
-    let has_marks = bare.contains(['_', '/', '.']) || bare.contains("::") || chunk.contains("()") || chunk.starts_with("--");
+    let is_camel_case = bare.as_bytes().windows(3).any(|three| {
+        three[0].is_ascii_lowercase()
+            && three[1].is_ascii_uppercase()
+            && three[2].is_ascii_lowercase()
+    });
+    let is_code =
+        bare.starts_with(char::is_uppercase) && bare.matches(char::is_numeric).count() >= 3;
+    let has_marks = bare.contains(['_', '/', '.'])
+        || bare.contains("::")
+        || chunk.contains("()")
+        || chunk.starts_with("--");
     bare.len() >= 4 && bare.contains(char::is_alphabetic) && (is_camel_case || is_code || has_marks)
 }
 
@@ -114,7 +121,9 @@ mod tests {
 
     #[test]
     fn names_are_told_from_words() {
-        for name in ["charge()", "`MAX_KM`", "src/db.rs,", "useBasket", "--skip-geo", "E0382", "fs::read"] {
+        for name in
+            ["charge()", "`MAX_KM`", "src/db.rs,", "useBasket", "--skip-geo", "E0382", "fs::read"]
+        {
             assert!(is_name(name), "{name}");
         }
         for word in ["Done.", "e.g.", "well-known", "macOS", "1.8.4", "README"] {

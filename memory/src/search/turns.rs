@@ -29,7 +29,9 @@ impl Store {
             let text = turn.with_error();
             if said.insert((turn.session.clone(), text.clone())) {
                 turn.outdated = self.said_what_is_retired(seq)?;
-                let score = TURN * search.refine(score, &text, false) * if turn.outdated { DOUBTFUL } else { 1.0 };
+                let score = TURN
+                    * search.refine(score, &text, false)
+                    * if turn.outdated { DOUBTFUL } else { 1.0 };
                 let project = self.project_name(turn.space)?;
                 hits.push(search.hit(Found::Turn(turn), score, project));
             }
@@ -40,9 +42,12 @@ impl Store {
     /// Scores and `seq`s, best first.
     fn rank_turns(&self, search: &Search) -> Result<Vec<(f32, i64)>> {
         let history = History::of(self, search.query)?;
-        let matches = history.matches(&self.holders(Corpus::Turns, &search.phrases, &history.seqs)?);
+        let matches =
+            history.matches(&self.holders(Corpus::Turns, &search.phrases, &history.seqs)?);
         let period = Period::named_in(search.query.text, self.now());
-        let by_date = |place: usize| 1.0 + DATE * period.map_or(0.0, |period| period.fit(history.turns[place].at));
+        let by_date = |place: usize| {
+            1.0 + DATE * period.map_or(0.0, |period| period.fit(history.turns[place].at))
+        };
         // A stray word is worth little, and most of the query much.
         let steep = |share: f32| share * share.sqrt();
         let by_words = |place: usize| {
@@ -52,11 +57,19 @@ impl Store {
 
         let words = (&matches.coverage[..], |place| by_words(place) * by_date(place));
         let count = search.depth() + SHORTLIST;
-        let found = shortlist((Corpus::Turns, &history.seqs), words, search.meaning.as_ref(), [].into_iter(), count)?;
+        let found = shortlist(
+            (Corpus::Turns, &history.seqs),
+            words,
+            search.meaning.as_ref(),
+            [].into_iter(),
+            count,
+        )?;
         let mut ranked: Vec<_> = found
             .into_iter()
             .filter(|(_, evidence)| evidence.is_a_match(search.floor(FLOOR)))
-            .map(|(place, evidence)| ((evidence.likely_similarity().max(0.0) + by_words(place)) * by_date(place), place))
+            .map(|(place, evidence)| {
+                ((evidence.likely_similarity().max(0.0) + by_words(place)) * by_date(place), place)
+            })
             .collect();
         let sort = |ranked: &mut [(f32, usize)]| {
             let age = |place: usize| (history.turns[place].at, place);
@@ -70,7 +83,11 @@ impl Store {
             *weight = (*weight * REPEAT).max(DOUBTFUL);
         }
         sort(&mut ranked);
-        Ok(ranked.iter().take(search.depth()).map(|&(score, place)| (score, history.seqs[place])).collect())
+        Ok(ranked
+            .iter()
+            .take(search.depth())
+            .map(|&(score, place)| (score, history.seqs[place]))
+            .collect())
     }
 
     fn said_what_is_retired(&self, turn: i64) -> Result<bool> {

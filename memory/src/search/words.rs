@@ -39,7 +39,12 @@ impl Store {
     }
 
     /// For each of `phrases`, who holds it among `seqs`, which is sorted.
-    pub(super) fn holders(&self, corpus: Corpus, phrases: &Phrases, seqs: &[i64]) -> Result<Vec<Holders>> {
+    pub(super) fn holders(
+        &self,
+        corpus: Corpus,
+        phrases: &Phrases,
+        seqs: &[i64],
+    ) -> Result<Vec<Holders>> {
         let idf = |holders: usize| {
             let holders = holders.max(1) as f32;
             (1.0 + (seqs.len() as f32 + IMAGINED - holders + 0.5) / (holders + 0.5)).ln()
@@ -52,7 +57,8 @@ impl Store {
             let places = places_of(&rows, seqs);
             // A list that was cut short is taken to go on as it began.
             let reached = rows.last().filter(|_| rows.len() == most);
-            let read = seqs.len() - reached.map_or(0, |last| seqs.partition_point(|seq| seq < last));
+            let read =
+                seqs.len() - reached.map_or(0, |last| seqs.partition_point(|seq| seq < last));
             let rarity = idf(places.len() * seqs.len() / read.max(1)) / idf(1);
             all.push(Holders { places, share: rarity, rarity, is_name: phrase.is_name });
         }

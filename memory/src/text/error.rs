@@ -65,7 +65,8 @@ mod tests {
         ] {
             assert_eq!(words(error).as_deref(), Some(telling));
         }
-        for vague in ["Command failed with exit code 1", "2 tests failed", "make: *** Error 2", ""] {
+        for vague in ["Command failed with exit code 1", "2 tests failed", "make: *** Error 2", ""]
+        {
             assert_eq!(words(vague), None, "{vague}");
         }
     }

@@ -21,7 +21,8 @@ const ORDINARY: &str = include_str!("ordinary.txt");
 /// The rest of a longer passage is found by its words alone.
 const MAX_TOKENS: usize = 128;
 const ALL: &str = "FROM passages WHERE corpus = ?";
-const UNEMBEDDED: &str = "FROM passages INDEXED BY unembedded_passages WHERE corpus = ? AND NOT is_embedded";
+const UNEMBEDDED: &str =
+    "FROM passages INDEXED BY unembedded_passages WHERE corpus = ? AND NOT is_embedded";
 
 /// The encoder that the index's sketches come from.
 struct Current {
@@ -35,7 +36,8 @@ impl Store {
     pub fn unembedded(&self, corpus: Corpus, encoder: &str, most: u32) -> Result<usize> {
         self.read(|| {
             let which = if self.current_encoder(encoder)?.is_some() { UNEMBEDDED } else { ALL };
-            self.index.count(&format!("SELECT count(*) FROM (SELECT 1 {which} LIMIT ?)"), (corpus, most))
+            self.index
+                .count(&format!("SELECT count(*) FROM (SELECT 1 {which} LIMIT ?)"), (corpus, most))
         })
     }
 
@@ -82,7 +84,9 @@ impl Store {
         }
         let texts: Vec<_> = new.values().map(String::as_str).collect();
         let points = encoder.encode(&texts, Side::Document, MAX_TOKENS)?;
-        vectors.extend(new.into_keys().zip(points.iter().map(|point| Vector::new(point, &current.centre))));
+        vectors.extend(
+            new.into_keys().zip(points.iter().map(|point| Vector::new(point, &current.centre))),
+        );
         Ok(vectors)
     }
 
@@ -106,7 +110,8 @@ impl Store {
         let Some(current) = self.current_encoder(encoder.id())? else { return Ok(()) };
         let mut sketches = Vec::new();
         for (seq, hash) in passages {
-            let sql = "UPDATE passages SET is_embedded = 1 WHERE corpus = ? AND seq = ? AND hash = ?";
+            let sql =
+                "UPDATE passages SET is_embedded = 1 WHERE corpus = ? AND seq = ? AND hash = ?";
             if self.index.run(sql, (corpus, seq, hash))? > 0 {
                 let row = (hash, current.id, &vectors[hash].0);
                 self.index.run("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", row)?;
@@ -118,10 +123,17 @@ impl Store {
     }
 
     fn current_encoder(&self, name: &str) -> Result<Option<Current>> {
-        self.index.row("SELECT id, centre FROM encoders WHERE name = ? AND is_current", [name], |row| {
-            let centre = row.get_ref(1)?.as_bytes()?.as_chunks().0;
-            Ok(Current { id: row.get(0)?, centre: centre.iter().map(|x| f32::from_le_bytes(*x)).collect() })
-        })
+        self.index.row(
+            "SELECT id, centre FROM encoders WHERE name = ? AND is_current",
+            [name],
+            |row| {
+                let centre = row.get_ref(1)?.as_bytes()?.as_chunks().0;
+                Ok(Current {
+                    id: row.get(0)?,
+                    centre: centre.iter().map(|x| f32::from_le_bytes(*x)).collect(),
+                })
+            },
+        )
     }
 
     /// Another encoder's vectors stay in the cache, so that going back to it is quick.
@@ -146,7 +158,8 @@ impl Store {
 }
 
 fn centre(encoder: &dyn Encoder) -> Result<Vec<f32>> {
-    let points = encoder.encode(&ORDINARY.lines().collect::<Vec<_>>(), Side::Document, MAX_TOKENS)?;
+    let points =
+        encoder.encode(&ORDINARY.lines().collect::<Vec<_>>(), Side::Document, MAX_TOKENS)?;
     let mean = |at: usize| points.iter().map(|point| point[at]).sum::<f32>() / points.len() as f32;
     Ok((0..points[0].len()).map(mean).collect())
 }

@@ -41,7 +41,8 @@ impl Meaning<'_> {
                 let found = (distance(&sketch, other), place);
                 if nearest.len() < count {
                     nearest.push(found);
-                } else if let Some(mut farthest) = nearest.peek_mut().filter(|far| found.0 <= far.0) {
+                } else if let Some(mut farthest) = nearest.peek_mut().filter(|far| found.0 <= far.0)
+                {
                     *farthest = found;
                 }
             }

@@ -14,7 +14,8 @@ impl Vector {
     /// The cosine between the two.
     pub fn similarity(&self, other: &Self) -> f32 {
         let dot = |a: &Self, b: &Self| {
-            let products = a.0.iter().zip(&b.0).map(|(&a, &b)| i32::from(a as i8) * i32::from(b as i8));
+            let products =
+                a.0.iter().zip(&b.0).map(|(&a, &b)| i32::from(a as i8) * i32::from(b as i8));
             products.sum::<i32>() as f32
         };
         dot(self, other) / (dot(self, self) * dot(other, other)).sqrt().max(1.0)
