@@ -89,7 +89,7 @@ fn main() -> Result<()> {
 }
 
 fn embed_turns_at_random(data: &Path) -> Result<()> {
-    let index = rusqlite::Connection::open(data.join("index-v1.db"))?;
+    let index = rusqlite::Connection::open(data.join("index-v2.db"))?;
     let id = index.query_row("SELECT name FROM encoders", (), |row| row.get(0))?;
     let mut store = Store::open(data, Pace::Command, jiff::Timestamp::now)?;
     store.set_encoder(Box::new(StandIn { id, random: Random(Cell::new(2)) }));

@@ -136,7 +136,7 @@ fn a_damaged_or_missing_index_is_rebuilt_unasked() {
         || (Chat::new(&sandbox, &app).start("startup"), sandbox.json(&app, &["search", "push"]));
     sandbox.run(&app, &["import"]);
     let before = state();
-    let index = sandbox.data().join("index-v1.db");
+    let index = sandbox.data().join("index-v2.db");
     for from in [0, 4096, 12288] {
         let mut bytes = fs::read(&index).unwrap();
         bytes[from..].fill(0xab);

@@ -91,6 +91,8 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     if !arguments.dry_run {
         import.bar.set_message("Indexing");
         import.store.index_history()?;
+        // It embeds the new turns. If it cannot be started, the next hook tries again.
+        let _ = crate::worker::wake(home);
     }
     import.bar.finish_and_clear();
 

@@ -8,6 +8,7 @@ use crate::encoder;
 use crate::home::Home;
 use crate::terminal::{hint, plural, say};
 use crate::worker::embed::BATCH;
+use crate::worker::symbols;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,8 +18,16 @@ pub struct Arguments {
 }
 
 pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
-    let (mut store, _project) = super::caught_up(home)?;
+    let (mut store, project) = super::caught_up(home)?;
     let encoder = encoder::equip(&mut store, home, &Config::load(home));
+    if only.is_none() {
+        let bar = bar("Reading code")?;
+        let counts = symbols::reindex(home, &project, |done, total| show(&bar, done, total))?;
+        bar.finish_and_clear();
+        if let Some(counts) = counts.filter(|counts| counts.files > 0) {
+            say!("Found {}.", symbols::describe(&counts));
+        }
+    }
     let corpora = [(Part::Facts, Corpus::Facts, "fact"), (Part::History, Corpus::Turns, "turn")];
     for (part, corpus, noun) in corpora {
         if only.is_some_and(|only| only != part) {
@@ -41,11 +50,10 @@ pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
 /// Each batch is kept at once, so that an interrupted run has lost nothing.
 fn embed(store: &Store, corpus: Corpus, encoder: &str) -> Result<usize> {
     let bar = bar(&format!("Embedding {corpus}"))?;
-    bar.set_length(store.unembedded(corpus, encoder, u32::MAX)? as u64);
-    let mut done = 0;
+    let (mut done, total) = (0, store.unembedded(corpus, encoder, u32::MAX)?);
     while let count @ 1.. = store.embed(corpus, BATCH)? {
         done += count;
-        bar.set_position(done as u64);
+        show(&bar, done, total);
     }
     bar.finish_and_clear();
     Ok(done)
@@ -54,4 +62,9 @@ fn embed(store: &Store, corpus: Corpus, encoder: &str) -> Result<usize> {
 fn bar(message: &str) -> Result<ProgressBar> {
     let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {eta}")?;
     Ok(ProgressBar::new(0).with_style(style).with_message(message.to_owned()))
+}
+
+fn show(bar: &ProgressBar, done: usize, total: usize) {
+    bar.set_length(total as u64);
+    bar.set_position(done as u64);
 }

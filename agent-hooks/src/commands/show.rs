@@ -1,6 +1,8 @@
 use anyhow::Result;
 use console::style;
-use crosslore_memory::{Explanation, Fact, NotFound, Project, Session, Status, Store, Trust, Turn};
+use crosslore_memory::{
+    Explanation, Fact, NotFound, Project, Session, Status, Store, Symbol, Trust, Turn,
+};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -29,6 +31,7 @@ struct Story {
     versions: Vec<Fact>,
     replaces: Vec<Fact>,
     replaced_by: Option<Fact>,
+    symbols: Vec<Symbol>,
 }
 
 #[derive(Serialize)]
@@ -61,10 +64,12 @@ fn story(home: &Home, store: &Store, project: &Project, fact: Fact) -> Result<St
     let explanation =
         with_request(home, project, None, |request| store.explain(project, &fact, request))?;
     let (replaces, replaced_by) = store.succession(&fact)?;
-    Ok(Story { versions: store.versions(&fact)?, fact, explanation, replaces, replaced_by })
+    let (versions, symbols) = (store.versions(&fact)?, store.symbols_of(project, &fact)?);
+    Ok(Story { fact, explanation, versions, replaces, replaced_by, symbols })
 }
 
-fn show_fact(Story { fact, explanation, versions, replaces, replaced_by }: &Story) -> Result<()> {
+fn show_fact(story: &Story) -> Result<()> {
+    let Story { fact, explanation, versions, replaces, replaced_by, symbols } = story;
     let list = |items: &[String]| Some(items.join(", ")).filter(|list| !list.is_empty());
     let named = |fact: &Fact| format!("{}  {}", fact.id, fact.sentence());
     say!("{}\n", style(&fact.text).bold());
@@ -100,6 +105,9 @@ fn show_fact(Story { fact, explanation, versions, replaces, replaced_by }: &Stor
     field("source", Some(&source(fact)))?;
     field("quote", fact.quote.as_deref())?;
     field("paths", list(&fact.paths).as_deref())?;
+    for symbol in symbols {
+        field("symbol", Some(&format!("{}  {}:{}", symbol.name, symbol.path, symbol.line)))?;
+    }
     field("created", Some(&local_time(fact.created_at)))?;
     let (repeats, uses) = fact.repeats_and_uses();
     let strength = format!(

@@ -55,7 +55,6 @@ fn leave_request(home: &Home, place: &Place) {
 
 /// Updates the graph in the foreground, and tells `progress` how many files are done, of how many.
 /// A build without the feature `symbols` says so, and gives nothing.
-#[allow(dead_code)]
 pub fn reindex(
     home: &Home,
     project: &Project,

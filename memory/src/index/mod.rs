@@ -5,17 +5,20 @@ mod passages;
 mod shelf;
 mod turns;
 
+use std::fs;
 use std::ops::Deref;
 use std::path::Path;
 
 use anyhow::Result;
 
 pub use passages::Corpus;
-pub(crate) use turns::Outline;
+pub(crate) use turns::Card;
 
 use crate::store::{Database, Pace};
 
-const FILE: &str = "index-v1.db";
+const FILE: &str = "index-v2.db";
+/// An index of an earlier layout is removed, since it would keep what is forgotten later.
+const EARLIER_FILE: &str = "index-v1.db";
 const SCHEMA: &[&str] = &[include_str!("schema.sql"), crate::symbols::SCHEMA];
 
 pub(crate) struct Index(Database);
@@ -24,6 +27,11 @@ impl Index {
     /// Falls back on a scratch index when the file cannot be written, since one that cannot follow
     /// the log could brief a fact that was forgotten.
     pub fn open(folder: &Path, pace: Pace) -> Result<Self> {
+        if fs::remove_file(folder.join(EARLIER_FILE)).is_ok() {
+            for side in ["wal", "shm"] {
+                let _ = fs::remove_file(folder.join(format!("{EARLIER_FILE}-{side}")));
+            }
+        }
         let on_disk = Database::open(&folder.join(FILE), pace).map(Self).and_then(|index| {
             match index.migrate(SCHEMA) {
                 Err(_) if index.is_damaged() => index.clear(),

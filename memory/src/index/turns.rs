@@ -12,7 +12,7 @@ const SCRUBS: &str = "scrubs";
 /// Few enough that a hook never waits long for the index's lock.
 const TURNS_PER_STEP: u32 = 500;
 
-const OUTLINES: &str = "outlines";
+const CARDS: &str = "cards";
 
 /// `seq`, id, session, space, role, time, text and error.
 type TurnRow = (i64, String, u32, i64, Role, i64, String, Option<String>);
@@ -21,13 +21,13 @@ const SELECT_TURNS: &str = "SELECT turns.seq, turns.id, session, space, role, at
 
 /// What ranking needs to know of a turn.
 #[derive(Clone, Copy)]
-pub(crate) struct Outline {
+pub(crate) struct Card {
     pub at: i64,
     pub session: u32,
     pub bytes: u32,
 }
 
-impl Outline {
+impl Card {
     fn pack(self) -> Vec<u8> {
         [&self.at.to_le_bytes()[..], &self.session.to_le_bytes(), &self.bytes.to_le_bytes()]
             .concat()
@@ -82,7 +82,7 @@ impl Index {
                 "DELETE FROM errors; DELETE FROM turn_words;
                  DELETE FROM progress WHERE source IN ('turns', 'scrubs')",
             )?;
-            self.clear_shelf(OUTLINES)?;
+            self.clear_shelf(CARDS)?;
             self.clear_passages(Corpus::Turns)?;
             return transaction.commit().map(|()| true);
         };
@@ -115,7 +115,7 @@ impl Index {
     }
 
     fn add_turns(&self, turns: &[TurnRow]) -> Result<()> {
-        let mut outlines = Vec::new();
+        let mut cards = Vec::new();
         for &(seq, _, session, space, role, at, ref text, ref error) in turns {
             if let Some(words) = error_words(role, text, error.as_deref()) {
                 self.run("INSERT INTO errors VALUES (?, ?, ?)", (seq, space, words))?;
@@ -126,16 +126,16 @@ impl Index {
                 (seq, searchable(&words)),
             )?;
             self.add_passage(Corpus::Turns, seq, &words)?;
-            outlines.push((seq, Outline { at, session, bytes: words.len() as u32 }.pack()));
+            cards.push((seq, Card { at, session, bytes: words.len() as u32 }.pack()));
         }
-        self.shelve(OUTLINES, outlines)
+        self.shelve(CARDS, cards)
     }
 
     /// Visits every turn that has been followed, oldest first.
-    pub fn each_outline(&self, mut visit: impl FnMut(i64, Outline)) -> Result<()> {
-        self.each_shelved(OUTLINES, |seq, record| {
-            if let Some(outline) = Outline::unpack(record) {
-                visit(seq, outline);
+    pub fn each_card(&self, mut visit: impl FnMut(i64, Card)) -> Result<()> {
+        self.each_shelved(CARDS, |seq, record| {
+            if let Some(card) = Card::unpack(record) {
+                visit(seq, card);
             }
         })
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Query;
 use super::words::Holders;
-use crate::index::Outline;
+use crate::index::Card;
 use crate::{Project, Store};
 
 /// What a word counts for a turn when it is in the turn before, and in the one after: an answer
@@ -29,7 +29,7 @@ impl Bm25 {
 pub(super) struct History {
     /// In order.
     pub seqs: Vec<i64>,
-    pub turns: Vec<Outline>,
+    pub turns: Vec<Card>,
     /// The places of the turns before and after each in its session; its own, if there is none.
     neighbours: Vec<[u32; 2]>,
     /// By the session's number.
@@ -58,7 +58,7 @@ impl History {
         let (seqs, turns, neighbours) = Default::default();
         let mut history = Self { seqs, turns, neighbours, session_bytes: vec![0.0; count] };
         let earliest = query.earliest();
-        store.index.each_outline(|seq, turn| {
+        store.index.each_card(|seq, turn| {
             let session = turn.session as usize;
             if let Some(Some(latest)) = latest.get_mut(session).filter(|_| turn.at >= earliest) {
                 let place = history.seqs.len() as u32;
