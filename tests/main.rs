@@ -8,6 +8,7 @@ mod encoder;
 mod hooks;
 mod mcp;
 mod model;
+mod recall;
 mod support;
 #[cfg(feature = "symbols")]
 mod symbols;

@@ -2,6 +2,7 @@
 //! it received.
 
 mod events;
+mod recall;
 pub mod rig;
 mod scene;
 mod sessions;

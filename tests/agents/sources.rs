@@ -6,7 +6,7 @@ use super::rig::{Agent, Step, in_each_agent};
 use crate::support::{Sandbox, texts};
 use crate::trust::{doubtful_prompt, with_status};
 
-fn shell(agent: Agent, command: &str) -> Step {
+pub(super) fn shell(agent: Agent, command: &str) -> Step {
     match agent {
         Agent::Claude => Step::Call("Bash", json!({ "command": command })),
         Agent::Codex => Step::Call("exec_command", json!({ "cmd": command })),

@@ -9,11 +9,10 @@ mod worker;
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::support::{Chat, Sandbox, in_repository, texts};
+use crate::support::{Chat, Sandbox, in_repository, texts, wait_until};
 use mock::{Mock, Reply};
 
 const KEY: &str = "made-up-key";
@@ -99,15 +98,5 @@ impl Scene {
 
     fn has_started_a_worker(&self) -> bool {
         self.sandbox.data().join("state/worker.lock").exists()
-    }
-}
-
-/// The limit only ends a test that hangs.
-#[track_caller]
-fn wait_until(is_so: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
-        std::thread::sleep(Duration::from_millis(50));
     }
 }

@@ -6,6 +6,7 @@ mod tls;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -46,6 +47,16 @@ pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
             .contains(&text.to_lowercase())
     };
     files_under(folder).into_iter().filter(holds).collect()
+}
+
+/// The limit only ends a test that hangs.
+#[track_caller]
+pub fn wait_until(is_so: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(120), "it never happened");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 /// A token that is made at run time, so that no scanner takes this file for a leak.

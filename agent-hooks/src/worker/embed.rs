@@ -12,7 +12,7 @@ use crate::encoder::{self, Cause};
 use crate::home::Home;
 use crate::terminal::{plural, say};
 
-pub const JOB: Job = Job { is_due, run };
+pub(super) const JOB: Job = Job { is_due, run };
 
 /// Passages for each transaction: a second's work or so.
 pub const BATCH: u32 = 64;
