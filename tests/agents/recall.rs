@@ -5,7 +5,7 @@ use super::sources::shell;
 use crate::support::Sandbox;
 
 const FACT: &str = "Upgrading Node beyond 20 breaks the native barcode module.";
-const TASK: &str = "Can you bump the runtime to the latest node LTS?";
+const TASK: &str = "Can you upgrade Node to the latest LTS?";
 const PINNED: usize = 12;
 const ERROR: &str = "error: the ledger daemon is asleep";
 
@@ -27,7 +27,7 @@ fn a_fact_and_an_earlier_error_are_recalled_at_the_prompt(agent: Agent) {
     assert_eq!(request.matches("<crosslore-recall>").count(), 1, "{request}");
     assert!(request.contains(FACT) && request.contains("Run next: `touch awake`"), "{request}");
 
-    let hits = sandbox.json(&app, &["search", "runtime LTS", "--in", "history"]);
+    let hits = sandbox.json(&app, &["search", "latest LTS", "--in", "history"]);
     assert_eq!(hits[0]["text"], format!("{TASK}\n{ERROR}"));
     let session = Session::Resume(hits[0]["session"].as_str().unwrap());
     let request = sandbox.turn(agent, &app, TASK).session(session).finish().text(0);

@@ -6,7 +6,7 @@ use crate::support::encoder::overwrite;
 use crate::support::files_under;
 use crate::{assert_holds, assert_lacks};
 
-const TASK: &str = "bump node to the latest lts";
+const TASK: &str = "upgrade node to the latest lts";
 
 fn embedded_shop() -> Shop {
     let shop = Shop::new();

@@ -18,7 +18,7 @@ fn what_shares_no_word_with_the_question_is_found_and_what_is_unrelated_is_not()
     for query in ["giraffes sleep standing up", "zzqx", "?!", "12345"] {
         assert_eq!(shop.found(&[query]), [""; 0], "{query}");
     }
-    assert!(shop.found(&[&"money ".repeat(20_000)]).contains(&MONEY.into()));
+    assert!(shop.found(&[&"prices ".repeat(20_000)]).contains(&MONEY.into()));
 }
 
 #[test]
@@ -86,14 +86,7 @@ fn a_hit_from_another_project_is_marked_and_says_how_to_reopen_its_session() {
         shlex::try_quote(cluster.to_str().unwrap()).unwrap(),
         chat.id
     );
-    assert_holds!(
-        printed,
-        "claude",
-        "2025-03-10",
-        "cluster",
-        "so **pod scheduling** fails",
-        &reopen
-    );
+    assert_holds!(printed, "claude", "2025-03-10", "cluster", "so pod scheduling fails", &reopen);
 
     let hit = &shop.hits(&["--everywhere", "pod scheduling"])[0];
     assert_holds!(hit["excerpt"], "**pod scheduling**");

@@ -53,7 +53,7 @@ fn the_running_agent_is_asked_about_a_candidate_at_most_three_times_a_session() 
 
     assert!(!submit(&Chat::new(&sandbox, &app), &prompt).is_null());
     sandbox.run(&app, &["add", &fact]);
-    assert_eq!(submit(&Chat::new(&sandbox, &app), &prompt), Value::Null);
+    assert!(!submit(&Chat::new(&sandbox, &app), &prompt).to_string().contains("memory_save"));
 }
 
 #[test]

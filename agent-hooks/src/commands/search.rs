@@ -170,11 +170,10 @@ fn line(hit: &Hit, with_project: bool) -> String {
         .map(|name| format!("  {name}"))
         .unwrap_or_default();
     let source = style(format!("{what:<7}  {agent:<8}  {}{project}", local_day(at))).dim();
-    let excerpt = hit.excerpt(MAX_TURN_CHARS, |words| match hit.found {
-        _ if console::colors_enabled() => style(words).cyan().bold().to_string(),
-        // A fact is whole, and may be copied from here.
-        Found::Fact { .. } => words.into(),
-        Found::Turn(_) => starred(words),
+    // A pipe gets the text as it is, as from grep.
+    let excerpt = hit.excerpt(MAX_TURN_CHARS, |words| match console::user_attended() {
+        true if !console::colors_enabled() => starred(words),
+        _ => style(words).cyan().bold().to_string(),
     });
     format!("{:<12}  {source}  {excerpt}{marks}", style(id).yellow())
 }

@@ -1,6 +1,7 @@
 //! Chooses the facts that bear on a prompt. Nobody asked for them, so the bar is far above search's.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use anyhow::Result;
 
@@ -15,15 +16,20 @@ const MAX_FACTS: usize = 3;
 /// The person is waiting, and the encoder's time grows with the tokens.
 const MAX_TOKENS: usize = 48;
 /// The least relevance of a fact that is offered.
-const FLOOR: f32 = 0.42;
+const FLOOR: f32 = 0.4;
+/// The more facts there are, the closer one comes by chance. The places in the ranking that show
+/// how close, and the floor as a sum of a constant and a share of their relevance.
+const CROWD: Range<usize> = 5..20;
+const CROWDED_FLOOR: (f32, f32) = (0.34, 0.5);
 /// A candidate may be no fact at all, so it must answer more clearly.
 const CANDIDATE_FLOOR: f32 = 0.5;
 /// A fact that is this far behind the best one is about something else.
 const MARGIN: f32 = 0.12;
 const COVERAGE: f32 = 0.15;
 const RARE_WORD: f32 = 0.04;
-/// Without a vector, one shared word is taken for chance.
-const LEAST_RARE_WORDS: f32 = 1.3;
+/// Without a vector, a fact needs two fairly rare words, which are this share of the prompt.
+const LEAST_RARE_WORDS: f32 = 1.6;
+const LEAST_COVERAGE: f32 = 0.2;
 /// The relevance of a fact that has a name of the prompt, or that its symbols lead to.
 const NAMED: f32 = 0.5;
 const STRONG_LINK: f32 = 0.5;
@@ -44,13 +50,12 @@ impl Store {
             return Ok(Vec::new());
         }
         let leads = self.leads(project, &text, MAX_TOKENS, &seqs)?;
-        let best = leads.iter().map(relevance).fold(0.0, f32::max);
+        let floor = floor(&leads);
         let mut ranked: Vec<_> = leads
             .iter()
             .filter_map(|lead| match relevance(lead) {
                 relevance if is_named(lead) => Some((relevance.max(NAMED), lead.evidence.seq)),
-                relevance => (relevance >= FLOOR.max(best - MARGIN))
-                    .then_some((relevance, lead.evidence.seq)),
+                relevance => (relevance >= floor).then_some((relevance, lead.evidence.seq)),
             })
             .collect();
         if ranked.is_empty() {
@@ -88,10 +93,23 @@ impl Store {
 }
 
 fn relevance(Lead { evidence, rare_words, .. }: &Lead) -> f32 {
-    if evidence.similarity.is_none() && *rare_words < LEAST_RARE_WORDS {
-        return 0.0;
+    match evidence.similarity {
+        Some(similarity) => {
+            similarity + COVERAGE * evidence.coverage + RARE_WORD * rare_words.min(2.0)
+        }
+        None if *rare_words >= LEAST_RARE_WORDS => {
+            FLOOR + (evidence.coverage - LEAST_COVERAGE) / 2.0
+        }
+        None => 0.0,
     }
-    evidence.likely_similarity() + COVERAGE * evidence.coverage + RARE_WORD * rare_words.min(2.0)
+}
+
+fn floor(leads: &[Lead]) -> f32 {
+    let mut ranked: Vec<_> = leads.iter().map(relevance).collect();
+    ranked.sort_by(|a, b| b.total_cmp(a));
+    let crowd = ranked.iter().take(CROWD.end).skip(CROWD.start).sum::<f32>() / CROWD.len() as f32;
+    let best = ranked.first().copied().unwrap_or_default();
+    FLOOR.max(best - MARGIN).max(CROWDED_FLOOR.0 + CROWDED_FLOOR.1 * crowd)
 }
 
 fn is_named(lead: &Lead) -> bool {

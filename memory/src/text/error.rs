@@ -41,8 +41,8 @@ pub(crate) fn telling_words(line: &str) -> Vec<String> {
         for (place, &word) in pieces.iter().enumerate() {
             let is_port = is_address && place + 1 == pieces.len();
             let is_status = pieces.len() == 1 && word.len() == 3 && word.starts_with(['4', '5']);
-            let is_code = word.starts_with(char::is_alphabetic) && word.len() <= 6;
-            let is_steady = !word.contains(char::is_numeric) || is_code || is_port || is_status;
+            let is_id = word.len() > 6 && word.matches(char::is_numeric).count() >= 3;
+            let is_steady = word.starts_with(char::is_alphabetic) && !is_id || is_port || is_status;
             if is_steady && !is_stop_word(word) && !COMMONPLACE.has(word) {
                 words.push(word.to_owned());
             }
