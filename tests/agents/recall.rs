@@ -14,7 +14,8 @@ fn a_fact_and_an_earlier_error_are_recalled_at_the_prompt(agent: Agent) {
     let app = sandbox.repository("app");
     sandbox.write(app.join("check.sh"), format!("test -f awake || {{ echo '{ERROR}'; exit 1; }}"));
     let work = ["sh check.sh", "touch awake", "sh check.sh"].map(|command| shell(agent, command));
-    sandbox.turn(agent, &app, "Run the check.").script(&work).finish();
+    let args: &[&str] = if agent == Agent::Claude { &["--allowedTools", "Bash"] } else { &[] };
+    sandbox.turn(agent, &app, "Run the check.").script(&work).args(args).finish();
 
     // The briefing is full, so that only recall can bring the fact.
     sandbox.run(&app, &["add", FACT]);

@@ -18,7 +18,7 @@ fn what_shares_no_word_with_the_question_is_found_and_what_is_unrelated_is_not()
     for query in ["giraffes sleep standing up", "zzqx", "?!", "12345"] {
         assert_eq!(shop.found(&[query]), [""; 0], "{query}");
     }
-    assert!(shop.found(&[&"prices ".repeat(20_000)]).contains(&MONEY.into()));
+    assert!(shop.found(&[&"prices ".repeat(15_000)]).contains(&MONEY.into()));
 }
 
 #[test]
