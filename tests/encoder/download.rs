@@ -145,9 +145,9 @@ fn a_model_that_cannot_be_run_is_refused_before_its_weights_if_that_can_be_known
 fn a_proxy_and_ones_own_certificate_authority_are_honoured() {
     let mut scene = Scene::new(DEFAULT, &[]);
     let certificate =
-        scene.sandbox.write("own.pem", scene.hub.become_proxy_for("hub.example.test"));
+        scene.sandbox.write("own.pem", scene.hub.server.become_proxy_for("hub.example.test"));
     scene.sandbox.variables.push(("HF_ENDPOINT", "https://hub.example.test".into()));
-    scene.sandbox.variables.push(("HTTPS_PROXY", scene.hub.url().into()));
+    scene.sandbox.variables.push(("HTTPS_PROXY", scene.hub.server.url().into()));
     assert_holds!(scene.fail(), "could not reach hub.example.test", "SSL_CERT_FILE");
     scene.sandbox.variables.push(("SSL_CERT_FILE", certificate));
     scene.get();

@@ -5,15 +5,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::fs;
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
-
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::agents::rig::read_request;
 use crate::support::encoder::{DEFAULT, fetched};
-use crate::support::{Sandbox, files_under, self_signed};
+use crate::support::{Sandbox, Server, files_under};
 
 pub const WEIGHTS: &str = "model.safetensors";
 
@@ -35,12 +31,10 @@ pub struct State {
     /// Where each request for the weights started.
     pub starts: Vec<usize>,
     pub requests: usize,
-    tls: Option<Arc<ServerConfig>>,
-    is_over: bool,
 }
 
 pub struct Hub {
-    address: SocketAddr,
+    pub server: Server,
     state: Arc<Mutex<State>>,
 }
 
@@ -60,48 +54,18 @@ impl Hub {
             faults: faults.iter().copied().collect(),
             ..State::default()
         };
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let hub = Self { address: listener.local_addr().unwrap(), state: Arc::new(state.into()) };
-        let state = hub.state.clone();
-        thread::spawn(move || {
-            for stream in
-                listener.incoming().flatten().take_while(|_| !state.lock().unwrap().is_over)
-            {
-                let _ = serve(&stream, &state);
-            }
-        });
-        sandbox.variables.push(("HF_ENDPOINT", format!("{}/", hub.url()).into()));
+        let state = Arc::new(Mutex::new(state));
+        let hub = Self {
+            state: state.clone(),
+            server: Server::start(move |stream| answer(stream, &state)),
+        };
+        sandbox.variables.push(("HF_ENDPOINT", format!("{}/", hub.server.url()).into()));
         hub
-    }
-
-    pub fn url(&self) -> String {
-        format!("http://{}", self.address)
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap()
     }
-
-    /// From now on it is a proxy whose every tunnel leads to itself. Returns its certificate.
-    pub fn become_proxy_for(&self, host: &str) -> String {
-        let (config, certificate) = self_signed(host);
-        self.state().tls = Some(config);
-        certificate
-    }
-}
-
-impl Drop for Hub {
-    fn drop(&mut self) {
-        self.state.lock().map(|mut state| state.is_over = true).ok();
-        TcpStream::connect(self.address).ok();
-    }
-}
-
-fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
-    let Some(tls) = state.lock().unwrap().tls.clone() else { return answer(stream, state) };
-    assert!(read_request(stream)?.0.starts_with("connect "));
-    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-    answer(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), state)
 }
 
 fn answer(mut stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {

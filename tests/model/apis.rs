@@ -177,8 +177,8 @@ fn a_redirect_is_not_followed() {
 fn tls_goes_through_the_proxy_and_trusts_only_the_given_roots() {
     let mut scene = Scene::new("openai", [Reply::text(&finding())]);
     // The mock's own port, at an address that does not count as local.
-    let certificate = scene.mock.become_proxy_for("0.0.0.0");
-    scene.set("model_url", &format!("https://0.0.0.0:{}/v1", scene.mock.address.port()));
+    let certificate = scene.mock.server.become_proxy_for("0.0.0.0");
+    scene.set("model_url", &format!("https://0.0.0.0:{}/v1", scene.mock.server.address.port()));
     scene.sandbox.variables.push(("HTTPS_PROXY", scene.mock.url().into()));
     scene.investigate();
     assert_holds!(scene.work(), "certificate", "SSL_CERT_FILE");

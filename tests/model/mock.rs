@@ -2,16 +2,13 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
-use std::thread;
 
-use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 use crate::agents::rig::{Agent, Step, events, read_request};
-use crate::support::self_signed;
+use crate::support::Server;
 
 pub struct Reply {
     status: u16,
@@ -81,41 +78,22 @@ struct State {
     script: VecDeque<Reply>,
     /// Each head, in lower case, and its body.
     requests: Vec<(String, Value)>,
-    tls: Option<Arc<ServerConfig>>,
-    is_over: bool,
 }
 
 pub struct Mock {
-    pub address: SocketAddr,
+    pub server: Server,
     state: Arc<Mutex<State>>,
 }
 
 impl Mock {
     pub fn start(script: impl IntoIterator<Item = Reply>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let state = State { script: script.into_iter().collect(), ..State::default() };
-        let mock = Self { address: listener.local_addr().unwrap(), state: Arc::new(state.into()) };
-        let state = mock.state.clone();
-        thread::spawn(move || {
-            for stream in
-                listener.incoming().flatten().take_while(|_| !state.lock().unwrap().is_over)
-            {
-                let state = state.clone();
-                thread::spawn(move || serve(&stream, &state));
-            }
-        });
-        mock
-    }
-
-    /// From now on it is a proxy whose every tunnel leads to itself. Returns its certificate.
-    pub fn become_proxy_for(&self, host: &str) -> String {
-        let (config, certificate) = self_signed(host);
-        self.state.lock().unwrap().tls = Some(config);
-        certificate
+        let state = Arc::new(Mutex::new(state));
+        Self { state: state.clone(), server: Server::start(move |stream| answer(stream, &state)) }
     }
 
     pub fn url(&self) -> String {
-        format!("http://{}", self.address)
+        self.server.url()
     }
 
     pub fn requests(&self) -> Vec<(String, Value)> {
@@ -130,20 +108,6 @@ impl Mock {
     pub fn heard(&self) -> String {
         self.requests().iter().map(|(_, body)| body.to_string()).collect()
     }
-}
-
-impl Drop for Mock {
-    fn drop(&mut self) {
-        self.state.lock().unwrap().is_over = true;
-        TcpStream::connect(self.address).ok();
-    }
-}
-
-fn serve(mut stream: &TcpStream, state: &Mutex<State>) -> io::Result<()> {
-    let Some(tls) = state.lock().unwrap().tls.clone() else { return answer(stream, state) };
-    assert!(read_request(stream)?.0.starts_with("connect "));
-    stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-    answer(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), state)
 }
 
 fn answer(mut stream: impl Read + Write, state: &Mutex<State>) -> io::Result<()> {

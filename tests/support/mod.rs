@@ -1,8 +1,8 @@
 mod chat;
 pub mod encoder;
 mod sandbox;
+mod server;
 mod terminal;
-mod tls;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,8 @@ use serde_json::Value;
 
 pub use chat::Chat;
 pub use sandbox::{Sandbox, start, succeed};
+pub use server::Server;
 pub use terminal::Terminal;
-pub use tls::self_signed;
 
 /// A new sandbox, and a repository in it.
 pub fn in_repository() -> (Sandbox, PathBuf) {
