@@ -20,9 +20,16 @@ const PARSING_TIME: Duration = Duration::from_secs(5);
 
 /// Text that does not parse, or not in time, gives an outline that is not whole.
 pub fn outline(language: Language, text: &str) -> Outline {
-    let source =
-        Source { grammar: Grammar::of(language), text, deadline: Instant::now() + PARSING_TIME };
-    source.parse(&[]).map(|tree| walk::outline(source, tree.root_node())).unwrap_or_default()
+    let (grammar, deadline) = (Grammar::of(language), Instant::now() + PARSING_TIME);
+    let attempt = |text: &str| {
+        let source = Source { grammar, text, deadline };
+        source.parse(&[]).map(|tree| walk::outline(source, tree.root_node())).unwrap_or_default()
+    };
+    let outline = attempt(text);
+    if outline.is_whole || language != Language::TypeScript {
+        return outline;
+    }
+    Some(attempt(&languages::without_casts(text))).filter(|it| it.is_whole).unwrap_or(outline)
 }
 
 #[derive(Clone, Copy)]

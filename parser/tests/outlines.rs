@@ -125,6 +125,16 @@ func (c *Card[T]) Pay(notify func()) error {
 }
 
 #[test]
+fn typescript_with_casts_and_a_named_function_as_a_value() {
+    let text = "function tap(a: Array<é>) {\n  const b = (<Map<é, () => 1>><any>a).size < 2;\n  \
+return function operate() { return <Item>lift(b); };\n}";
+    assert_eq!(
+        shown(Language::TypeScript, text),
+        "1: file \n1: function tap\n    References Array\n3: function operate\n    Calls lift\naliases: {}"
+    );
+}
+
+#[test]
 fn what_surrounds_a_syntax_error_is_still_outlined() {
     let outline = outline(Language::Rust, "fn before() {}\nfn broken() { let = ; }\nfn after() {}");
     let names: Vec<_> = outline.definitions.iter().map(|it| it.name.as_str()).collect();

@@ -8,6 +8,8 @@ mod typescript;
 use crosslore_memory::{Language, Relation, SymbolKind};
 use tree_sitter::Node;
 
+pub use typescript::without_casts;
+
 pub struct Grammar {
     pub syntax: fn() -> tree_sitter::Language,
     /// What a node is, given the text and the kind of the definition around it.

@@ -1,6 +1,6 @@
 //! TypeScript and JavaScript, with or without JSX.
 //!
-//! The TSX grammar reads them all but for the cast `<T>value`, and each further one is 1.4 MB.
+//! One grammar reads them all, since each is 1.4 MB.
 
 use crosslore_memory::SymbolKind::{self, *};
 use tree_sitter::Node;
@@ -31,8 +31,11 @@ fn shape<'t>(node: Node<'t>, text: &'t str, around: SymbolKind) -> Option<Shape<
             .or_else(|| defines(node, "name", Value).filter(|_| matches!(around, File | Module))),
         "pair" if holds_function("value") => defines(node, "key", Function),
         "assignment_expression" if holds_function("right") => assigned(node, text),
-        "function_expression" | "class" if around == File => {
-            defines(node, "name", if node.kind() == "class" { Class } else { Function })
+        "class" => defines(node, "name", Class),
+        "function_expression"
+            if node.child_by_field_name("name").is_some() && !is_assigned(node) =>
+        {
+            defines(node, "name", Function)
         }
         _ if is_function(node) => Some(Shape::Closure),
         "member_expression" => member(node, "object", "property"),
@@ -46,6 +49,13 @@ fn shape<'t>(node: Node<'t>, text: &'t str, around: SymbolKind) -> Option<Shape<
 
 fn is_function(node: Node) -> bool {
     matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
+}
+
+/// Then it goes by the name that it is assigned to.
+fn is_assigned(value: Node) -> bool {
+    let holders =
+        ["variable_declarator", "public_field_definition", "pair", "assignment_expression"];
+    value.parent().is_some_and(|parent| holders.contains(&parent.kind()))
 }
 
 /// A function, or one in a wrapper such as `useCallback` or `debounce`.
@@ -120,4 +130,28 @@ fn position(parent: &str, field: &str) -> Position {
         }
         _ => REFERENCE,
     }
+}
+
+/// Blanks the type in each `<T>value`, the one thing in TypeScript that TSX takes for a tag.
+pub fn without_casts(text: &str) -> String {
+    const MAX_TYPE_BYTES: usize = 300;
+    let mut blanked = text.to_owned();
+    for (start, _) in text.match_indices('<') {
+        let before = text[..start].trim_end();
+        let begins_value = before
+            .ends_with(['(', '[', '{', '=', ',', ':', '?', '!', '&', '|', '+', '>'])
+            || ["return", "await", "yield"].iter().any(|word| before.ends_with(word));
+        let (rest, mut depth) = (&text[start..], 0);
+        let mut on_the_line =
+            rest.bytes().take(MAX_TYPE_BYTES).take_while(|&byte| byte != b'\n').enumerate();
+        let end = on_the_line.position(|(at, byte)| {
+            depth +=
+                i32::from(byte == b'<') - i32::from(byte == b'>' && !rest[..at].ends_with('='));
+            depth == 0
+        });
+        if let Some(end) = end.filter(|_| begins_value) {
+            blanked.replace_range(start..=start + end, &" ".repeat(end + 1));
+        }
+    }
+    blanked
 }
