@@ -6,6 +6,7 @@ mod agents;
 mod cli;
 mod encoder;
 mod hooks;
+mod judge;
 mod mcp;
 mod model;
 mod recall;

@@ -5,6 +5,7 @@
 
 mod pairs;
 mod prompts;
+mod setup;
 mod stated;
 #[path = "../../tests/support/mod.rs"]
 #[expect(unused, reason = "the tests use the rest")]
@@ -15,6 +16,7 @@ use std::{env, fmt, fs};
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
+use setup::Setup;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/memory/tests/cases");
 
@@ -22,24 +24,30 @@ fn main() -> Result<()> {
     let data = env::args().skip(1).find(|argument| argument != "--bench").map(PathBuf::from);
     let real = data.map(|data| read(&data.join("prompts/dev.jsonl"))).transpose()?;
     let cases = Path::new(CASES);
-    println!("| Set | Measure | Target | Measured |\n|---|---|---|---|");
-    for name in ["stated.jsonl", "stated_fresh.jsonl"] {
-        print(&format!("`{name}`"), stated::rows(&read(&cases.join(name))?));
-    }
+    let (stated, fresh) =
+        (read(&cases.join("stated.jsonl"))?, read(&cases.join("stated_fresh.jsonl"))?);
+    let pairs = read(&cases.join("pairs.jsonl"))?;
+    println!("| Set | Measure | Target | No encoder | With the judge |\n|---|---|---|---|---|");
     match real {
-        Some(real) => print("Real prompts", prompts::rows(&real)),
+        Some(real) => print("Real prompts", true, |setup| prompts::rows(&real, setup)),
         None => eprintln!("Real prompts are left out: name a folder that holds prompts/dev.jsonl."),
     }
-    print("`pairs.jsonl`", pairs::rows(&read(&cases.join("pairs.jsonl"))?));
+    print("`stated.jsonl`", false, |setup| stated::rows(&stated, setup));
+    print("`stated_fresh.jsonl`", false, |setup| stated::rows(&fresh, setup));
+    print("The same, worked on", true, |setup| stated::rows(&fresh, setup));
+    print("`pairs.jsonl`", false, |setup| pairs::rows(&pairs, setup));
+    print("The same, worked on", true, |setup| pairs::rows(&pairs, setup));
     Ok(())
 }
 
 /// A measure, its target, and what was measured.
 type Row = (&'static str, &'static str, String);
 
-fn print(mut set: &str, rows: Vec<Row>) {
-    for (measure, target, measured) in rows {
-        println!("| {} | {measure} | {target} | {measured} |", std::mem::take(&mut set));
+fn print(mut set: &str, is_worked_on: bool, rows: impl Fn(Setup) -> Vec<Row>) {
+    let [alone, judged] =
+        [false, true].map(|has_encoder| rows(Setup { has_encoder, is_worked_on }));
+    for ((measure, target, alone), (.., judged)) in alone.into_iter().zip(judged) {
+        println!("| {} | {measure} | {target} | {alone} | {judged} |", std::mem::take(&mut set));
     }
 }
 

@@ -3,7 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use crate::support::{Chat, in_repository, texts};
+use crate::setup::Setup;
+use crate::support::texts;
 use crate::{Row, Share, holds};
 
 #[derive(Deserialize)]
@@ -24,21 +25,21 @@ enum Relation {
     Same,
 }
 
-pub fn rows(cases: &[Case]) -> Vec<Row> {
+pub fn rows(cases: &[Case], setup: Setup) -> Vec<Row> {
     let week_ago = (Timestamp::now() - SignedDuration::from_hours(7 * 24)).to_string().leak();
     let [mut announced, mut unannounced, mut both, mut retired, mut same, mut missed] =
         <[Share; 6]>::default();
     for case in cases {
-        let (sandbox, app) = in_repository();
-        Chat::new(&sandbox, &app).dated(week_ago).tell(&case.first);
+        let (sandbox, app) = setup.start();
+        setup.say(&sandbox, &app, &case.first, Some(week_ago));
         let before = texts(&sandbox.facts(&app));
-        Chat::new(&sandbox, &app).tell(&case.second);
+        setup.say(&sandbox, &app, &case.second, None);
         let after = texts(&sandbox.facts(&app));
         let has =
             |texts: &[String], key| texts.iter().any(|text| holds(text, std::slice::from_ref(key)));
         let (has_old, has_new) = (has(&after, &case.old_key), has(&after, &case.new_key));
         // A turn that yields no fact fails its pair, which could otherwise pass by default.
-        let is_read = !before.is_empty() && is_kept_alone(&case.second);
+        let is_read = !before.is_empty() && is_kept_alone(&case.second, setup);
         missed.count(!is_read);
         match case.relation {
             Relation::Replaces if case.explicit => announced.count(is_read && has_new && !has_old),
@@ -64,8 +65,8 @@ pub fn rows(cases: &[Case]) -> Vec<Row> {
     ]
 }
 
-fn is_kept_alone(turn: &str) -> bool {
-    let (sandbox, app) = in_repository();
-    Chat::new(&sandbox, &app).tell(turn);
+fn is_kept_alone(turn: &str, setup: Setup) -> bool {
+    let (sandbox, app) = setup.start();
+    setup.say(&sandbox, &app, turn, None);
     !sandbox.facts(&app).is_empty()
 }

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::support::{Sandbox, succeed};
+use crate::setup::Setup;
+use crate::support::succeed;
 use crate::{Row, Share, holds};
 
 #[derive(Deserialize)]
@@ -32,11 +33,11 @@ struct Draft {
     status: String,
 }
 
-pub fn rows(cases: &[Case]) -> Vec<Row> {
-    let sandbox = Sandbox::new();
+pub fn rows(cases: &[Case], setup: Setup) -> Vec<Row> {
+    let (sandbox, app) = setup.start();
     let input: String =
         cases.iter().map(|case| format!("{}\n", json!({"text": case.text}))).collect();
-    let printed = succeed(sandbox.feed(&sandbox.home(), &["extract"], input));
+    let printed = succeed(sandbox.feed(&app, &["extract"], input));
     let outputs: Vec<Output> =
         printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(outputs.len(), cases.len());

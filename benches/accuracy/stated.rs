@@ -1,8 +1,8 @@
-//! Facts told on purpose: each turn goes through the hooks into an empty store, answered "OK.".
+//! Facts told on purpose: each turn goes through the hooks into an empty store.
 
 use serde::Deserialize;
 
-use crate::support::{Chat, in_repository};
+use crate::setup::Setup;
 use crate::{Row, Share, holds};
 
 #[derive(Deserialize)]
@@ -24,11 +24,11 @@ struct Kept {
     why: Option<String>,
 }
 
-pub fn rows(cases: &[Case]) -> Vec<Row> {
+pub fn rows(cases: &[Case], setup: Setup) -> Vec<Row> {
     let [mut active, mut found, mut reasons, mut alarms, mut doubts] = <[Share; 5]>::default();
     for case in cases {
-        let (sandbox, app) = in_repository();
-        Chat::new(&sandbox, &app).tell(&case.text);
+        let (sandbox, app) = setup.start();
+        setup.say(&sandbox, &app, &case.text, None);
         let [facts, candidates] = ["active", "candidate"].map(|status| -> Vec<Kept> {
             serde_json::from_value(sandbox.json(&app, &["list", "--status", status])).unwrap()
         });

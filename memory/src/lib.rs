@@ -11,6 +11,7 @@ mod facts;
 mod history;
 mod id;
 mod index;
+mod judge;
 mod lesson;
 mod log;
 mod project;
@@ -29,12 +30,13 @@ mod vocabulary;
 pub use briefing::{Briefing, BriefingRequest, Explanation};
 pub use capture::{Captured, Stretch, drafts_in};
 pub use consult::{Answer, Dropped, Kept, Request, Unsent};
-#[doc(hidden)]
-pub use extract::scorer;
 pub use extract::{Draft, Reception, extract};
+#[doc(hidden)]
+pub use extract::{extract_with, scorer};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use history::{Role, Session, Turn, Whereabouts};
 pub use index::Corpus;
+pub use judge::{Judge, Rulings};
 pub use log::Integrity;
 pub use project::{Place, Project};
 pub use recall::{Prompt, Recall};

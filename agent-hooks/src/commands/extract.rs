@@ -2,7 +2,9 @@ use anyhow::{Context, Result};
 use crosslore_memory::{Reception, drafts_in};
 use serde_json::{Value, json};
 
+use crate::home::Home;
 use crate::terminal::{Lines, hint, is_attended, say};
+use crate::worker::judge;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -16,18 +18,22 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: Arguments) -> Result<()> {
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let reception =
         if arguments.acknowledged { Reception::Acknowledged } else { Reception::WorkedOn };
-    let facts_in = |prompt: &str| {
-        let drafts = drafts_in(prompt, reception).into_iter();
-        let facts = drafts.map(|draft| {
+    let judge = if arguments.acknowledged { None } else { judge::open(home)? };
+    let facts_in = |prompt: &str| -> Result<String> {
+        let drafts = match &judge {
+            Some(judge) => judge.drafts_in(prompt)?,
+            None => drafts_in(prompt, reception),
+        };
+        let facts = drafts.into_iter().map(|draft| {
             json!({"text": draft.text, "why": draft.why, "kind": draft.kind, "status": draft.status, "scope": draft.scope})
         });
-        json!({"facts": facts.collect::<Vec<_>>()}).to_string()
+        Ok(json!({"facts": facts.collect::<Vec<_>>()}).to_string())
     };
     if let Some(text) = arguments.text.filter(|text| text != "-") {
-        say!("{}", facts_in(&text));
+        say!("{}", facts_in(&text)?);
         return Ok(());
     }
     if is_attended() {
@@ -38,7 +44,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         input["text"]
             .as_str()
             .map(facts_in)
-            .context(r#"each line must be a JSON object such as {"text": "We use pnpm."}"#)
+            .context(r#"each line must be a JSON object such as {"text": "We use pnpm."}"#)?
     };
     Lines::answer(r#"{"facts":[],"error":"not a JSON object with a text"}"#, |lines| {
         Ok(lines.iter().map(answer).collect())

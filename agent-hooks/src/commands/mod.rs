@@ -128,7 +128,7 @@ impl Cli {
             Command::Update(arguments) => update::run(&home, arguments),
             Command::Retire(arguments) => retire::run(&home, arguments),
             Command::Forget(arguments) => forget::run(&home, arguments),
-            Command::Extract(arguments) => extract::run(arguments),
+            Command::Extract(arguments) => extract::run(&home, arguments),
             Command::Reindex(arguments) => reindex::run(&home, arguments),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),

@@ -36,11 +36,16 @@ pub fn id(home: &Home, config: &Config) -> Option<String> {
 }
 
 /// The default model, whatever the settings say.
-#[allow(dead_code)]
 pub fn default_bert(home: &Home) -> Result<Bert, Absent> {
     let fix = || format!("run `crosslore model get {}`", Choice::default());
     let local = Local::find(home, Choice::default())?;
     local.load(Bert::open).map_err(|absent| Absent { fix: fix(), ..absent })
+}
+
+/// Whether [`default_bert`] is there to load, and the encoder is not turned off.
+pub fn has_default(home: &Home, config: &Config) -> bool {
+    Choice::of(config) != Choice::Off
+        && Local::find(home, Choice::default()).is_ok_and(|local| local.id().is_ok())
 }
 
 /// The encoder's name, once it has given a vector.

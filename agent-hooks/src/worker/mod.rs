@@ -7,6 +7,7 @@
 mod consult;
 mod detach;
 pub mod embed;
+pub mod judge;
 pub mod symbols;
 
 use std::fs::{File, TryLockError};
@@ -23,7 +24,7 @@ use crate::home::Home;
 use crate::state::State;
 use crate::terminal::{Reported, describe, hint};
 
-const JOBS: &[Job] = &[symbols::JOB, consult::JOB, embed::JOB];
+const JOBS: &[Job] = &[judge::JOB, symbols::JOB, consult::JOB, embed::JOB];
 /// No new piece of work is begun after this.
 const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
 /// Past the working time and the slowest call that can follow it.

@@ -1,4 +1,4 @@
-//! The labelled turns that the scorer learns from.
+//! The labelled turns that the scorer and the judge learn from.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -14,6 +14,7 @@ pub const FOLDS: usize = 5;
 const FACTS: &str = include_str!("cases/facts.txt");
 const LOOKALIKES: &str = include_str!("cases/lookalikes.txt");
 const MIXED: &str = include_str!("cases/mixed.txt");
+const PASSING: &str = include_str!("cases/passing.txt");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
@@ -21,12 +22,18 @@ pub enum Origin {
     Real {
         random: bool,
     },
+    /// Typed by someone, and picked out for being a fact.
+    Mined,
     Invented,
 }
 
 pub struct Turn {
+    pub text: String,
+    /// Of its repository. Empty if it is invented.
+    pub owner: String,
     pub origin: Origin,
     pub told: bool,
+    /// `FOLDS` if the scorer does not learn from it.
     pub fold: usize,
     pub has_fact: bool,
     pub claims: Vec<Claim>,
@@ -47,6 +54,8 @@ struct Row {
     #[serde(default)]
     stratum: String,
     #[serde(default)]
+    mined: bool,
+    #[serde(default)]
     spans: Vec<Span>,
 }
 
@@ -59,24 +68,35 @@ impl Row {
     fn owner(&self) -> String {
         self.repo.split('/').next().unwrap_or_default().to_lowercase()
     }
+
+    fn turn(&self, fold: usize) -> Turn {
+        let place = |span: &Span| self.text.find(&span.text).map(|at| at..at + span.text.len());
+        let marked = (self.text.clone(), self.spans.iter().filter_map(place).collect());
+        let origin = if self.mined {
+            Origin::Mined
+        } else {
+            Origin::Real { random: self.stratum == "random" }
+        };
+        Turn {
+            owner: self.owner(),
+            has_fact: self.label == "fact",
+            ..turn(marked, origin, false, fold)
+        }
+    }
 }
 
 /// A text, and where its facts are.
 type Marked = (String, Vec<Range<usize>>);
 
-/// No turn of an owner in `dev.jsonl` is used, so that the shipped weights can be measured on it.
+/// The scorer learns from no owner in `dev.jsonl`, so that its shipped weights can be measured on it.
 pub fn load(data: &Path) -> Result<Vec<Turn>> {
     let held_out: BTreeSet<_> = rows(data, "dev")?.iter().map(Row::owner).collect();
-    let mut real = rows(data, "train")?;
-    real.retain(|row| row.label != "unsure" && !held_out.contains(&row.owner()));
+    let (others, real): (Vec<_>, Vec<_>) =
+        rows(data, "train")?.into_iter().partition(|row| held_out.contains(&row.owner()));
     let folds = folds_by_owner(&real);
-    let mut turns = Vec::new();
-    for row in &real {
-        let place = |span: &Span| row.text.find(&span.text).map(|at| at..at + span.text.len());
-        let marked = (row.text.clone(), row.spans.iter().filter_map(place).collect());
-        let origin = Origin::Real { random: row.stratum == "random" };
-        turns.push(turn(marked, origin, false, folds[&row.owner()]));
-    }
+    let mut turns: Vec<_> = real.iter().map(|row| row.turn(folds[&row.owner()])).collect();
+    turns.extend(others.iter().map(|row| row.turn(FOLDS)));
+    turns.extend(lines(PASSING).map(|line| turn(unmark(line), Origin::Invented, false, FOLDS)));
 
     let synthetic = rows(data, "synthetic")?;
     let clauses = synthetic.iter().map(|row| (&*row.text, row.label == "fact"));
@@ -91,6 +111,11 @@ pub fn load(data: &Path) -> Result<Vec<Turn>> {
         turns.push(turn(beside_task(marked, index), Origin::Invented, false, fold));
     }
     Ok(turns)
+}
+
+/// The turns that nothing learns from.
+pub fn load_dev(data: &Path) -> Result<Vec<Turn>> {
+    Ok(rows(data, "dev")?.iter().map(|row| row.turn(FOLDS)).collect())
 }
 
 /// Puts two in three invented turns before or after a task, lest a task alone speak against a fact.
@@ -127,7 +152,8 @@ fn turn((text, facts): Marked, origin: Origin, told: bool, fold: usize) -> Turn 
         },
         sample,
     });
-    Turn { claims: claims.collect(), has_fact: !facts.is_empty(), origin, told, fold }
+    let (claims, has_fact) = (claims.collect(), !facts.is_empty());
+    Turn { text, owner: String::new(), origin, told, fold, has_fact, claims }
 }
 
 /// Deals the owners out, largest first, each to the fold that has the fewest turns.
@@ -159,9 +185,13 @@ fn lines(file: &str) -> impl Iterator<Item = &str> {
     file.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
+/// Those with a sure label.
 fn rows(data: &Path, name: &str) -> Result<Vec<Row>> {
     let path = data.join(format!("prompts/{name}.jsonl"));
     let failed = || format!("could not read {}", path.display());
     let text = fs::read_to_string(&path).with_context(failed)?;
-    text.lines().map(|line| serde_json::from_str(line).with_context(failed)).collect()
+    let rows = text.lines().map(|line| serde_json::from_str(line).with_context(failed));
+    let mut rows: Vec<Row> = rows.collect::<Result<_>>()?;
+    rows.retain(|row| row.label != "unsure");
+    Ok(rows)
 }

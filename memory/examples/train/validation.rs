@@ -2,24 +2,22 @@
 
 use anyhow::{Context, Result};
 
-use crate::corpus::{FOLDS, Origin, Turn};
+use crate::corpus::{Origin, Turn};
 use crate::regression::score;
 
 /// Turns, each with its best score among the claims that may be active, and then among all.
 pub struct Scored<'a>(Vec<(&'a Turn, [f64; 2])>);
 
 impl<'a> Scored<'a> {
-    pub fn cross_validate(turns: &'a [Turn], train: impl Fn(&[&Turn]) -> Vec<f64>) -> Self {
-        let without =
-            |fold| train(&turns.iter().filter(|turn| turn.fold != fold).collect::<Vec<_>>());
-        let weights: Vec<_> = (0..FOLDS).map(without).collect();
+    /// `weights` has those that never saw each fold.
+    pub fn cross_validate(turns: &[&'a Turn], weights: &[Vec<f64>]) -> Self {
         let best = |turn: &Turn, only_active: bool| {
             let samples = turn.claims.iter().map(|claim| &claim.sample);
             let samples = samples.filter(|sample| sample.may_be_active || !only_active);
             let scores = samples.map(|sample| score(&weights[turn.fold], &sample.features));
             scores.fold(f64::NEG_INFINITY, f64::max)
         };
-        Self(turns.iter().map(|turn| (turn, [best(turn, true), best(turn, false)])).collect())
+        Self(turns.iter().map(|&turn| (turn, [best(turn, true), best(turn, false)])).collect())
     }
 
     pub fn among(&self, is_member: impl Fn(&Turn) -> bool) -> Self {

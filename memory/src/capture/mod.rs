@@ -13,12 +13,12 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub(crate) use prepare::Sighting;
 pub use prepare::drafts_in;
 use prepare::prepare;
+pub(crate) use prepare::{Sighting, sightings, storable_prompt};
 use secrets::Secrets;
 
-use crate::{Fact, Project, Record, Session, Store};
+use crate::{Fact, Project, Reception, Record, Session, Store};
 
 /// The records between two cursors of a transcript.
 pub struct Stretch<'a> {
@@ -78,6 +78,9 @@ impl Store {
                 )?;
                 let Some(seq) = inserted else { continue };
                 captured.turns += 1;
+                if turn.reception == Some(Reception::WorkedOn) {
+                    self.memory.run("INSERT INTO unjudged (turn) VALUES (?)", [seq])?;
+                }
                 let lesson = self.lesson_of(session, seq, &turn)?;
                 let announcement = self.announcement(project, &turn)?;
                 for sighting in turn.sightings.iter().chain(&lesson).chain(&announcement) {

@@ -36,8 +36,8 @@ pub(super) struct NewTurn {
     pub text: String,
     pub error: Option<String>,
     pub sightings: Vec<Sighting>,
-    /// It is a prompt that the agent only acknowledged.
-    pub is_acknowledged: bool,
+    /// Of a prompt.
+    pub reception: Option<Reception>,
 }
 
 /// A draft, and the bytes of its turn that say it.
@@ -57,7 +57,7 @@ pub(super) fn prepare(
 ) -> Vec<NewTurn> {
     let turns = records.iter().enumerate().filter_map(|(index, record)| {
         let (role, text, error) = match &record.act {
-            Act::Prompt(text) => (Role::Prompt, storable(text, MAX_PROMPT_BYTES), None),
+            Act::Prompt(text) => (Role::Prompt, storable_prompt(text), None),
             // Redacted as one, since "What is the password?" is all that gives its answer away.
             Act::Answer { question, answer } => {
                 let question = question.trim_end_matches(['?', ' ']);
@@ -88,16 +88,19 @@ pub(super) fn prepare(
         };
         // A date in the future would outrank and outlast everything said until then.
         let at = record.at.min(now);
-        let (id, is_acknowledged) =
-            (record_id(agent, &record.key), reception == Some(Reception::Acknowledged));
-        Some(NewTurn { id, role, at, text, error, sightings, is_acknowledged })
+        let id = record_id(agent, &record.key);
+        Some(NewTurn { id, role, at, text, error, sightings, reception })
     });
     turns.filter(|turn| !turn.text.is_empty()).collect()
 }
 
 /// What capture would draft from `prompt`.
 pub fn drafts_in(prompt: &str, reception: Reception) -> Vec<Draft> {
-    extract(&storable(prompt, MAX_PROMPT_BYTES), reception)
+    extract(&storable_prompt(prompt), reception)
+}
+
+pub(crate) fn storable_prompt(prompt: &str) -> String {
+    storable(prompt, MAX_PROMPT_BYTES)
 }
 
 /// Half a secret may no longer look like one, so redaction sees far more than is kept. The first
@@ -112,7 +115,7 @@ fn correction(prompt: &str, before: &[&Record], earlier: &Earlier) -> Option<Dra
         return None;
     }
     let previous = before.iter().rev().find_map(|record| match &record.act {
-        Act::Prompt(text) => Some(storable(text, MAX_PROMPT_BYTES)),
+        Act::Prompt(text) => Some(storable_prompt(text)),
         _ => None,
     });
     corrected(prompt, previous.as_ref().or(earlier.prompt.as_ref())?)
@@ -144,7 +147,7 @@ fn answers(turn: &str, act: &Act) -> Vec<Sighting> {
     )
 }
 
-fn sightings(prompt: &str, drafts: Vec<Draft>, trust: Trust) -> Vec<Sighting> {
+pub(crate) fn sightings(prompt: &str, drafts: Vec<Draft>, trust: Trust) -> Vec<Sighting> {
     let range_of = |draft: &Draft| {
         prompt.find(&draft.quote).map_or(0..0, |start| start..start + draft.quote.len())
     };

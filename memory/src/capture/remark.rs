@@ -9,7 +9,7 @@ use crate::facts::{Arrival, Destination};
 use crate::log::Body;
 use crate::redact::REDACTED;
 use crate::text::{List, sentences};
-use crate::{Draft, Project, Status, Store, Trust};
+use crate::{Draft, Project, Reception, Status, Store, Trust};
 
 const WORDS: std::ops::RangeInclusive<usize> = 3..=25;
 /// They make a remark a wish, a plan, a doubt or a passing state.
@@ -27,7 +27,8 @@ impl Store {
         turn: &NewTurn,
     ) -> Result<Option<Sighting>> {
         let text = turn.text.trim_end_matches(['.', '!']);
-        if !turn.is_acknowledged || !turn.sightings.is_empty() || !tells_of_the_past(text) {
+        let is_acknowledged = turn.reception == Some(Reception::Acknowledged);
+        if !is_acknowledged || !turn.sightings.is_empty() || !tells_of_the_past(text) {
             return Ok(None);
         }
         let (kind, scope) = classify(text);

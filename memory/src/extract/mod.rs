@@ -33,6 +33,7 @@ pub(crate) use self::labels::classify;
 use self::lexicon::class::{Class, QUERY, STOP};
 pub(crate) use self::literals::{is_product, paths_in};
 use self::tokens::{Token, is_scrubbed};
+pub use self::verdict::Overrides;
 use crate::{Kind, Scope, Status};
 
 /// The most facts that one turn yields; active ones are kept first.
@@ -68,12 +69,21 @@ pub struct Draft {
 
 /// The facts in a redacted prompt, in the order they were typed: at most 20.
 pub fn extract(prompt: &str, reception: Reception) -> Vec<Draft> {
+    extract_with(prompt, reception, &Overrides::new())
+}
+
+pub fn extract_with(prompt: &str, reception: Reception, overrides: &Overrides) -> Vec<Draft> {
     let prose = blocks::prose(prompt);
     let (english, mut found) = sort_by_language(prompt, prose.blocks);
     let readings = turn::read(&english);
     let claims = claims::gather(&readings);
-    let judged = claims.iter().zip(verdict::judge(&claims, reception, prose.beside_paste));
-    found.extend(judged.filter_map(|(claim, status)| Some(Finding::of(prompt, claim, status?))));
+    let statuses = verdict::decide(&claims, reception, prose.beside_paste, overrides);
+    found.extend(
+        claims
+            .iter()
+            .zip(statuses)
+            .filter_map(|(claim, status)| Some(Finding::of(prompt, claim, status?))),
+    );
 
     found.retain(|finding| !is_scrubbed(&finding.text) && !is_scrubbed(&prompt[finding.quote()]));
     found.sort_by_key(|finding| (finding.status, finding.span.start));

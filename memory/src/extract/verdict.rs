@@ -1,5 +1,7 @@
 //! Decides whether a claim is kept: by rule where the case is clear, and otherwise by its score.
 
+use std::collections::BTreeMap;
+
 use super::claims::{Claim, FAINT};
 use super::evidence::FIRM;
 use super::lexicon::class::*;
@@ -17,9 +19,17 @@ const EMPHATIC: i32 = 90;
 /// The weight that makes a claim a candidate whatever its score, if the agent only acknowledged it.
 const PLAUSIBLE: i32 = 15;
 
+/// Statuses that take the place of the scorer's, by where their claims start.
+pub type Overrides = BTreeMap<usize, Option<Status>>;
+
 /// The status of each claim, or none if it is dropped.
-pub fn judge(claims: &[Claim], reception: Reception, beside_paste: bool) -> Vec<Option<Status>> {
-    let is_document = claims.iter().map(|claim| claim.text.len()).sum::<usize>() > DOCUMENT;
+pub fn decide(
+    claims: &[Claim],
+    reception: Reception,
+    beside_paste: bool,
+    overrides: &Overrides,
+) -> Vec<Option<Status>> {
+    let is_document = is_document(claims);
     let setting = Setting::of(claims, beside_paste);
     let mut statuses: Vec<Option<Status>> = Vec::with_capacity(claims.len());
     for (at, claim) in claims.iter().enumerate() {
@@ -29,9 +39,7 @@ pub fn judge(claims: &[Claim], reception: Reception, beside_paste: bool) -> Vec<
         };
         let candidate_if = |is_met: bool| is_met.then_some(Status::Candidate);
         let status = match reception {
-            _ if claim.head.is_dictated() || claim.corrects_unnamed() => {
-                candidate_if(claim.dangles()).or(Some(Status::Active))
-            }
+            _ if is_demanded(claim) => candidate_if(claim.dangles()).or(Some(Status::Active)),
             _ if !is_eligible(claim) => None,
             Reception::Acknowledged if is_document => rate(false),
             _ if is_document => rate(false)
@@ -45,7 +53,7 @@ pub fn judge(claims: &[Claim], reception: Reception, beside_paste: bool) -> Vec<
                 rate(false).or_else(|| candidate_if(rate(true).is_some()))
             }
             _ if is_branch_rule(claim) => rate(false).map(|_| Status::Active),
-            _ => rate(false),
+            _ => overrides.get(&claim.text.start).copied().unwrap_or_else(|| rate(false)),
         };
         // The scorer sees only the pronoun in "It's behind the VPN", so that follows its subject.
         let follows = claim.borrowed.is_some() && may_be_active(claim, false);
@@ -53,6 +61,19 @@ pub fn judge(claims: &[Claim], reception: Reception, beside_paste: bool) -> Vec<
         statuses.push(status.map(|own| lender.map_or(own, |lender| lender.min(own))));
     }
     statuses
+}
+
+pub fn is_document(claims: &[Claim]) -> bool {
+    claims.iter().map(|claim| claim.text.len()).sum::<usize>() > DOCUMENT
+}
+
+/// Whether no rule speaks for an eligible claim.
+pub fn is_open(claim: &Claim) -> bool {
+    !is_demanded(claim) && !is_branch_rule(claim)
+}
+
+fn is_demanded(claim: &Claim) -> bool {
+    claim.head.is_dictated() || claim.corrects_unnamed()
 }
 
 /// Whether a claim could be a fact at all, whatever it is about.

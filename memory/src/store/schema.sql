@@ -60,6 +60,9 @@ CREATE TABLE turns (
 );
 CREATE INDEX turns_by_session ON turns (session);
 
+-- Prompts that the agent worked on, and that the judge has yet to read.
+CREATE TABLE unjudged (turn INTEGER PRIMARY KEY);
+
 CREATE TABLE touches (
     id TEXT PRIMARY KEY,
     session INTEGER NOT NULL,

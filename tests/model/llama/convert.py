@@ -14,9 +14,7 @@ from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 files = ["config.json", "tokenizer*.json", "model.safetensors"]
-folder = Path(
-    snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files)
-)
+folder = Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=files))
 config = json.loads((folder / "config.json").read_bytes())
 tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
 heads = {"q": config["num_attention_heads"], "k": config["num_key_value_heads"]}
