@@ -1,5 +1,8 @@
 //! Keeps the index of history in step with the stored turns.
 
+use std::thread;
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::{Corpus, Index};
@@ -12,6 +15,8 @@ const SCRUBS: &str = "scrubs";
 /// Few enough that a hook never waits long for the index's lock.
 const TURNS_PER_STEP: u32 = 500;
 
+/// Between steps, so that a hook that polls for the lock gets it.
+const BREATHER: Duration = Duration::from_millis(2);
 const CARDS: &str = "cards";
 
 /// `seq`, id, session, space, role, time, text and error.
@@ -47,7 +52,11 @@ impl Card {
 impl Store {
     /// Makes all stored turns searchable. Hooks leave this to the worker, or to the first search.
     pub fn index_history(&self) -> Result<()> {
-        while self.read(|| self.index.follow_turns(&self.memory))? {}
+        while self.read(|| self.index.follow_turns(&self.memory))? {
+            if self.unindexed_turns(1)? > 0 {
+                thread::sleep(BREATHER);
+            }
+        }
         Ok(())
     }
 
