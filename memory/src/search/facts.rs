@@ -135,7 +135,7 @@ impl Store {
         {
             linked.extend(
                 seqs.binary_search(&link.seq)
-                    .map(|place| (place, (link.strength as f32, link.via))),
+                    .map(|place| (place, (link.strength, link.via))),
             );
         }
         let also = named.iter().chain(linked.keys()).copied();
