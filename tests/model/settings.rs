@@ -15,7 +15,7 @@ fn without_a_model_or_with_an_empty_key_no_call_is_made_whatever_is_at_hand() {
         scene.sandbox.variables.push((name, value.into()));
     }
     scene.investigate();
-    assert_holds!(scene.work(), "No model is on");
+    assert_holds!(scene.work(), "No language model is on");
 
     scene.set("model", "anthropic");
     fs::remove_file(scene.sandbox.data().join("state/worker.lock")).unwrap();

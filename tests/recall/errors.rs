@@ -73,3 +73,29 @@ fn an_error_that_was_pasted_before_is_known_with_the_files_that_were_edited() {
     assert_holds!(context, "`uv sync` (passed)", "Edited: `pyproject.toml`");
     assert_eq!(told(&shop.chat(), "ModuleNotFoundError: No module named 'yaml'"), "");
 }
+
+#[test]
+fn work_after_the_next_prompt_is_not_what_was_run_next() {
+    let shop = Shop::without_encoder();
+    let chat = shop.chat();
+    run(&chat, "npm test", Some(ERROR));
+    chat.reply("The database is down.").prompt("never mind, now wipe the cache");
+    run(&chat, "rm -r cache", None);
+    chat.stop();
+    let context = told(&shop.chat(), ERROR);
+    assert_holds!(context, &chat.id);
+    assert_lacks!(context, "rm -r");
+}
+
+#[test]
+fn the_cure_is_found_behind_many_repeats_and_beside_an_error_that_was_told() {
+    const OTHER: &str = "KeyError: 'DATABASE_URL'";
+    let shop = Shop::without_encoder();
+    meet_and_cure(&shop.chat());
+    let (stuck, chat) = (shop.chat(), shop.chat());
+    run(&stuck, "python app.py", Some(OTHER));
+    (0..30).for_each(|_| run(&stuck, "npm test", Some(ERROR)));
+    stuck.stop();
+    assert_holds!(told(&chat, ERROR), "compose up");
+    assert_holds!(told(&chat, &format!("{ERROR}\n{OTHER}")), "python app.py");
+}

@@ -109,3 +109,33 @@ fn with_a_damaged_encoder_names_and_several_shared_words_still_recall() {
     assert_holds!(told(&shop.chat(), "upgrade the barcode module"), NODE);
     assert_eq!(told(&shop.chat(), "split this module in two"), "");
 }
+
+#[test]
+fn a_request_at_the_end_of_a_long_prompt_counts() {
+    let shop = embedded_shop();
+    let story = "The meeting ran long and we talked about the roadmap for the spring. ".repeat(5);
+    assert_eq!(told(&shop.chat(), &story), "");
+    assert_holds!(told(&shop.chat(), &format!("{story}Please {TASK}.")), NODE);
+}
+
+#[test]
+fn in_a_language_that_the_encoder_does_not_know_only_words_count() {
+    let shop = Shop::new();
+    let backup = "数据库迁移前必须先备份。";
+    shop.add(&[
+        backup,
+        "Никогда не удаляйте таблицу заказов.",
+        "Le déploiement est interdit le vendredi.",
+    ]);
+    shop.run(&["reindex"]);
+    for prompt in [
+        "好的",
+        "今天天气怎么样",
+        "Напиши стихотворение про осень",
+        "Peux-tu rendre le bouton bleu ?",
+    ] {
+        assert_eq!(told(&shop.chat(), prompt), "", "{prompt}");
+    }
+    assert_holds!(told(&shop.chat(), "开始数据库迁移"), backup);
+    assert_eq!(shop.found(&["备份"]), [backup]);
+}

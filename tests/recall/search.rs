@@ -127,7 +127,7 @@ fn a_symbol_brings_the_fact_on_what_it_calls_to_search_and_to_a_prompt() {
     shop.add(&["retry_payment() bills twice without an idempotency key"]);
     assert_holds!(shop.run(&["reindex"]), "2 symbols");
     assert_holds!(
-        shop.run(&["search", "charge()"]),
+        shop.run(&["search", "--everywhere", "charge()"]),
         "bills twice",
         "via charge() calls retry_payment()"
     );

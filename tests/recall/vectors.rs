@@ -99,3 +99,15 @@ fn an_index_of_the_earlier_layout_is_removed() {
     assert_eq!(shop.found(&["prices"]), [MONEY]);
     assert!(!old.exists());
 }
+
+#[test]
+fn an_encoder_that_will_not_open_fails_the_worker_once() {
+    let shop = Shop::without_encoder();
+    for file in ["config.json", "vocab.txt", "model.safetensors"] {
+        shop.sandbox.write(format!("broken/{file}"), "damaged");
+    }
+    shop.run(&["config", "set", "encoder", "~/broken"]);
+    assert_holds!(shop.sandbox.refuse(&shop.top, &["worker"]), "cannot be used");
+    shop.run(&["worker"]);
+    assert_eq!(shop.found(&["prices"]), [MONEY]);
+}

@@ -28,7 +28,7 @@ pub fn run(home: &Home, Action::Get { name }: Action) -> Result<()> {
             Choice::Folder(Path::new(&name).canonicalize()?)
         }
         Some(name) => Choice::parse(&name).filter(|choice| *choice != Choice::Off).context(
-            "that is not a model's name; give one such as intfloat/e5-small-v2, or none for the default",
+            "that is not a model's name; give one such as intfloat/e5-small-v2, or leave it out for the default",
         )?,
         None => Some(Choice::of(&config)).filter(|choice| *choice != Choice::Off).unwrap_or_default(),
     };

@@ -1,3 +1,5 @@
+use std::num::NonZeroUsize;
+
 use anyhow::{Context, Result};
 use console::style;
 use crosslore_memory::{Found, Hit, Query, Session, Signal, Store};
@@ -36,8 +38,8 @@ pub struct Arguments {
     /// Go by this alone [default: both]
     #[arg(long, ignore_case = true, value_parser = one_of::<Signal>(Signal::WORDS))]
     by: Option<Signal>,
-    #[arg(long, default_value_t = 10)]
-    limit: usize,
+    #[arg(long, default_value = "10")]
+    limit: NonZeroUsize,
     #[arg(long)]
     json: bool,
 }
@@ -76,11 +78,12 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
             text,
             facts: arguments.only != Some(Part::History),
             history: arguments.only != Some(Part::Facts),
-            project: (!arguments.everywhere).then_some(&project),
+            project: Some(&project),
+            everywhere: arguments.everywhere,
             agent,
             since: arguments.since,
             by: arguments.by,
-            limit: arguments.limit,
+            limit: arguments.limit.get(),
         })?;
         hits.into_iter().map(|hit| Answer::new(&store, hit)).collect()
     };
@@ -98,6 +101,9 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     } else {
         let words = [std::slice::from_ref(&arguments.query), &arguments.more_words].concat();
         print(&search(&words.join(" "))?, &arguments, agent)?;
+    }
+    if arguments.query.starts_with("--") {
+        hint!("{:?} is not an option of search, and was looked for as text.", arguments.query);
     }
     match absent {
         _ if arguments.by == Some(Signal::Words) => {}

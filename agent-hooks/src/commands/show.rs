@@ -106,7 +106,7 @@ fn show_fact(story: &Story) -> Result<()> {
     field("quote", fact.quote.as_deref())?;
     field("paths", list(&fact.paths).as_deref())?;
     for symbol in symbols {
-        field("symbol", Some(&format!("{}  {}:{}", symbol.name, symbol.path, symbol.line)))?;
+        field("symbol", Some(&format!("{symbol}  {}:{}", symbol.path, symbol.line)))?;
     }
     field("created", Some(&local_time(fact.created_at)))?;
     let (repeats, uses) = fact.repeats_and_uses();

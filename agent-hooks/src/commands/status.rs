@@ -73,7 +73,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         };
         field(name, Some(&state))?;
     }
-    field("model", Some(&model.as_ref().map_or("off".into(), Report::summary)))?;
+    field(
+        "model",
+        Some(&model.as_ref().map_or("no language model is on".into(), Report::summary)),
+    )?;
     field(
         "model error",
         model.and_then(|model| model.problem).map(|it| it.to_string()).as_deref(),

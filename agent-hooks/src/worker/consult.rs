@@ -45,7 +45,7 @@ fn is_due(home: &Home) -> Result<bool> {
 fn next(home: &Home, pace: Pace, ignores_backoff: bool) -> Result<Next> {
     let config = Config::load(home);
     let Some(since) = model::opted_in_at(home, &config)? else {
-        return Ok(Next::Rest("No model is on; `crosslore config` lists the providers."));
+        return Ok(Next::Rest("No language model is on; `crosslore config` lists the providers."));
     };
     let cap = config.number(&config::MODEL_DAILY_TOKENS);
     let tokens = config.number(&config::MODEL_INPUT_TOKENS).min(cap);

@@ -1,14 +1,17 @@
 //! The job that indexes history and embeds: facts first, then the newest turns.
 
+use std::fs;
+use std::io::Write;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Corpus, Pace, Store};
+use crosslore_memory::{Corpus, Pace, Store, private_file};
 use jiff::Timestamp;
 
 use super::{Job, Shift};
 use crate::config::Config;
-use crate::encoder::{self, Cause};
+use crate::encoder;
 use crate::home::Home;
 use crate::terminal::{plural, say};
 
@@ -20,6 +23,7 @@ pub const BATCH: u32 = 64;
 const TURNS_WORTH_A_RUN: u32 = 100;
 /// After this the other jobs get a turn.
 const SLICE: Duration = Duration::from_secs(20);
+const RETRY_AFTER: Duration = Duration::from_secs(3600);
 
 fn is_due(home: &Home) -> Result<bool> {
     if !Store::file(home.folder()).exists() {
@@ -27,7 +31,7 @@ fn is_due(home: &Home) -> Result<bool> {
     }
     let store = Store::open(home.folder(), Pace::Hook(Duration::from_millis(50)), Timestamp::now)?;
     let unindexed = store.unindexed_turns(TURNS_WORTH_A_RUN)?;
-    Ok(match encoder::id(home, &Config::load(home)) {
+    Ok(match encoder::id(home, &Config::load(home)).filter(|id| !has_just_failed(home, id)) {
         None => unindexed == TURNS_WORTH_A_RUN as usize,
         Some(id) => {
             unindexed > 0
@@ -42,7 +46,14 @@ fn run(home: &Home, shift: &Shift) -> Result<()> {
         return Ok(());
     }
     let mut store = home.store()?;
-    let absent = encoder::equip(&mut store, home, &Config::load(home)).err();
+    let config = Config::load(home);
+    if let (Some(id), Err(absent)) =
+        (encoder::id(home, &config), encoder::equip(&mut store, home, &config))
+    {
+        private_file().truncate(true).open(failure_note(home))?.write_all(id.as_bytes())?;
+        store.index_history()?;
+        return Err(absent.into());
+    }
     let deadline = shift.deadline.min(Instant::now() + SLICE);
     let (mut facts, mut turns) = (0, 0);
     while Instant::now() < deadline {
@@ -59,9 +70,18 @@ fn run(home: &Home, shift: &Shift) -> Result<()> {
     if facts + turns > 0 {
         say!("Embedded {} and {}.", plural(facts, "fact"), plural(turns, "turn"));
     }
-    match absent {
-        // Or the work would stay due, and the worker go round until its time is up.
-        Some(absent) if absent.cause != Cause::Off && is_due(home)? => Err(absent.into()),
-        _ => Ok(()),
-    }
+    Ok(())
+}
+
+/// Holds the id of an encoder whose files are all there, but which would not open.
+fn failure_note(home: &Home) -> PathBuf {
+    home.folder().join("state").join("failed-encoder")
+}
+
+fn has_just_failed(home: &Home, id: &str) -> bool {
+    let note = failure_note(home);
+    let age =
+        note.metadata().and_then(|note| note.modified()).ok().and_then(|at| at.elapsed().ok());
+    age.is_some_and(|age| age < RETRY_AFTER)
+        && fs::read_to_string(note).is_ok_and(|failed| failed == id)
 }

@@ -64,7 +64,13 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_hash ON passages (hash);
 CREATE INDEX unembedded_passages ON passages (corpus, seq, hash) WHERE NOT is_embedded;
 
-CREATE TABLE encoders (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, centre BLOB NOT NULL, is_current INTEGER NOT NULL);
+CREATE TABLE encoders (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    centre BLOB NOT NULL,
+    is_multilingual INTEGER NOT NULL,
+    is_current INTEGER NOT NULL
+);
 
 -- A vector lasts as long as some passage has its hash.
 CREATE TABLE vectors (hash INTEGER NOT NULL, encoder INTEGER NOT NULL, vector BLOB NOT NULL, UNIQUE (hash, encoder));

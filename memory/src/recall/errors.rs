@@ -1,6 +1,6 @@
 //! Finds the earlier session that met a pasted error, and what was run next there.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
@@ -10,7 +10,7 @@ use crate::briefing::defuse;
 use crate::history::Seen;
 use crate::id::short_hash;
 use crate::lesson::only_looks;
-use crate::text::{cap, error_words, one_line, telling_words};
+use crate::text::{Paste, cap, error_words, one_line};
 use crate::{Project, Role, Scope, Store, Turn};
 
 /// Of a longer paste, the start and the end are read.
@@ -20,7 +20,9 @@ const MAX_ERRORS: u32 = 10_000;
 /// How many of the turns that the index has not followed are read instead. The worker keeps fewer
 /// than that waiting.
 const MAX_UNINDEXED: u32 = 200;
-const MAX_MEETINGS: usize = 20;
+/// How many turns with the error are looked at, and how many of them are followed up in one session.
+const MAX_MEETINGS: usize = 300;
+const MAX_MEETINGS_OF_A_SESSION: usize = 2;
 /// How many turns after an error may belong to it.
 const REACH: u32 = 16;
 const MAX_COMMANDS: usize = 4;
@@ -40,42 +42,38 @@ struct Sequel {
 }
 
 impl Store {
-    /// The newest that ended well, or else the newest.
+    /// Of the sessions that met it, the newest that cured it, or else the newest that did anything.
     pub(super) fn earlier_meeting(
         &self,
         project: &Project,
         prompt: &Prompt,
         seen: &Seen,
     ) -> Result<Option<Meeting>> {
-        let mut sequels = Vec::new();
+        let (mut best, mut counts): (Option<(u64, Sequel)>, _) = (None, HashMap::new());
         for (seq, words) in self.errors_in(project, prompt.whole)? {
             let error = short_hash(words.as_bytes());
-            if seen.errors.contains(&error) {
-                return Ok(None);
-            }
             let is_earlier =
                 |met: &Turn| prompt.session.is_none_or(|session| session.id != met.session);
-            if let Some(met) = self.turn_at(seq)?.filter(is_earlier) {
-                sequels.push((error, self.sequel(seq, met)?));
+            let Some(met) = self.turn_at(seq)?.filter(is_earlier) else { continue };
+            let count =
+                counts.entry(met.session.clone()).and_modify(|count| *count += 1).or_insert(1);
+            if *count <= MAX_MEETINGS_OF_A_SESSION && !seen.errors.contains(&error) {
+                let sequel = self.sequel(seq, met)?;
+                if best.as_ref().is_none_or(|(_, best)| sequel.worth() > best.worth()) {
+                    best = Some((error, sequel));
+                }
+            }
+            if best.as_ref().is_some_and(|(_, best)| best.is_cured()) {
+                break;
             }
         }
-        let best = sequels.iter().rev().max_by_key(|(_, sequel)| {
-            (sequel.is_cured(), !sequel.commands.is_empty() || !sequel.files.is_empty())
-        });
-        Ok(best.map(|(error, sequel)| Meeting { error: *error, line: defuse(&sequel.line()) }))
+        Ok(best.map(|(error, sequel)| Meeting { error, line: defuse(&sequel.line()) }))
     }
 
-    /// The turns whose error has all its words in one line of `text`, newest first.
+    /// The turns whose error is in `text`, newest first.
     fn errors_in(&self, project: &Project, text: &str) -> Result<Vec<(i64, String)>> {
-        let words_of = |line| telling_words(line).into_iter().collect();
-        let text = cap(text, MAX_BYTES);
-        let lines: Vec<HashSet<String>> = text.lines().map(words_of).collect();
-        let all: HashSet<&str> = lines.iter().flatten().map(String::as_str).collect();
-        let is_pasted = |words: &str| {
-            words.split(' ').all(|word| all.contains(word))
-                && lines.iter().any(|line| words.split(' ').all(|word| line.contains(word)))
-        };
-
+        let paste = Paste::new(&cap(text, MAX_BYTES));
+        let is_pasted = |words: &str| paste.holds(words);
         let space = project.space(Scope::Personal);
         let sql =
             "SELECT seq, role, text, error FROM turns CROSS JOIN sessions ON sessions.id = session
@@ -96,38 +94,42 @@ impl Store {
         Ok(newest.into_iter().chain(older).flatten().take(MAX_MEETINGS).collect())
     }
 
-    /// Up to the failed command's success, or to the person's next prompt once something was run.
+    /// Up to the failed command's success. Without one it ends at the person's next prompt, after
+    /// which the work may be about anything.
     fn sequel(&self, seq: i64, met: Turn) -> Result<Sequel> {
         let session = "session = (SELECT session FROM turns WHERE seq = ?1)";
         let sql = format!("{} WHERE {session} AND seq > ?1 ORDER BY seq LIMIT ?2", Turn::SELECT);
-        let mut sequel = Sequel { commands: Vec::new(), files: Vec::new(), met };
-        let (start, mut end) = (sequel.met.at, sequel.met.at);
-        for turn in self.memory.rows(&sql, (seq, REACH), Turn::from_row)? {
-            if sequel.is_cured() || turn.role == Role::Prompt && !sequel.commands.is_empty() {
-                break;
-            }
-            end = turn.at;
-            if turn.role == Role::Command
-                && (turn.text == sequel.met.text || !only_looks(&turn.text))
-            {
-                sequel.commands.push(turn);
-            }
-        }
+        let mut turns = self.memory.rows(&sql, (seq, REACH), Turn::from_row)?;
+        let cure = turns.iter().position(|turn| cures(turn, &met)).map(|cure| cure + 1);
+        turns.truncate(
+            cure.or(turns.iter().position(|turn| turn.role == Role::Prompt)).unwrap_or(turns.len()),
+        );
+
         let sql = format!(
             "SELECT path FROM touches WHERE {session} AND at BETWEEN ?2 AND ?3
              GROUP BY path ORDER BY min(at) LIMIT 3"
         );
-        sequel.files =
-            self.memory.rows(&sql, (seq, start.as_millisecond(), end.as_millisecond()), |row| {
-                row.get(0)
-            })?;
-        Ok(sequel)
+        let (start, end) =
+            (met.at.as_millisecond(), turns.last().unwrap_or(&met).at.as_millisecond());
+        let files = self.memory.rows(&sql, (seq, start, end), |row| row.get(0))?;
+        turns.retain(|turn| {
+            turn.role == Role::Command && (turn.text == met.text || !only_looks(&turn.text))
+        });
+        Ok(Sequel { met, commands: turns, files })
     }
+}
+
+fn cures(turn: &Turn, failure: &Turn) -> bool {
+    turn.role == Role::Command && turn.error.is_none() && turn.text == failure.text
 }
 
 impl Sequel {
     fn is_cured(&self) -> bool {
-        self.commands.last().is_some_and(|last| last.error.is_none() && last.text == self.met.text)
+        self.commands.last().is_some_and(|last| cures(last, &self.met))
+    }
+
+    fn worth(&self) -> (bool, bool) {
+        (self.is_cured(), !self.commands.is_empty() || !self.files.is_empty())
     }
 
     /// The error itself is left out: it is a tool's output, and the agent has it in the prompt.

@@ -9,12 +9,14 @@ use super::Prompt;
 use crate::briefing::{Entry, Instructions};
 use crate::history::Seen;
 use crate::search::{Lead, MAX_QUERY_CHARS};
-use crate::text::terms;
+use crate::text::{cap, sentences, terms};
 use crate::{Fact, Project, Query, Status, Store, Trust};
 
 const MAX_FACTS: usize = 3;
 /// The person is waiting, and the encoder's time grows with the tokens.
 const MAX_TOKENS: usize = 48;
+/// About as many words as fit in them.
+const MAX_WORDS: usize = 36;
 /// The least relevance of a fact that is offered.
 const FLOOR: f32 = 0.4;
 /// The more facts there are, the closer one comes by chance. The places in the ranking that show
@@ -42,14 +44,14 @@ impl Store {
         prompt: &Prompt,
         seen: &Seen,
     ) -> Result<Vec<Entry>> {
-        let text: String = prompt.typed.chars().take(MAX_QUERY_CHARS).collect();
+        let text = cap(prompt.typed, MAX_QUERY_CHARS);
         let seqs = self.searchable_facts(&Query { project: Some(project), ..Query::default() })?;
         let told: HashSet<_> = seen.facts.values().collect();
         // In a young project the briefing held everything, and the encoder need not run.
         if seqs.iter().all(|seq| told.contains(seq)) || terms(&text).is_empty() {
             return Ok(Vec::new());
         }
-        let leads = self.leads(project, &text, MAX_TOKENS, &seqs)?;
+        let leads = self.leads(project, &text, self.meaning(&parts(&text), MAX_TOKENS)?, &seqs)?;
         let floor = floor(&leads);
         let mut ranked: Vec<_> = leads
             .iter()
@@ -90,6 +92,16 @@ impl Store {
         entries.truncate(MAX_FACTS);
         Ok(entries)
     }
+}
+
+/// A long prompt has its request at the start or at the end.
+fn parts(prompt: &str) -> Vec<&str> {
+    let words = |text: &str| text.split_whitespace().count();
+    let starts = sentences(prompt).into_iter().skip(1).map(|sentence| &prompt[sentence.start..]);
+    let ends: Vec<_> = starts.collect();
+    let end =
+        ends.iter().rev().take_while(|end| words(end) <= MAX_WORDS / 3).last().or(ends.last());
+    [prompt].into_iter().chain(end.copied().filter(|_| words(prompt) > MAX_WORDS)).collect()
 }
 
 fn relevance(Lead { evidence, rare_words, .. }: &Lead) -> f32 {

@@ -137,3 +137,8 @@ impl Statement {
         }
     }
 }
+
+/// Whether `text` is in a language other than English.
+pub(crate) fn is_foreign(text: &str) -> bool {
+    foreign::is_foreign(&tokenize(text))
+}

@@ -1,5 +1,6 @@
 //! Picks the part of a hit that is worth showing, and marks the match in it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Found, Hit};
@@ -27,8 +28,7 @@ impl Hit {
 
     fn best_part(&self, text: &str, max_chars: usize) -> String {
         let matches = |sentence: &Range<usize>| {
-            let found = terms(&text[sentence.clone()]);
-            self.wanted.iter().filter(|term| found.contains(term)).count()
+            roots(&text[sentence.clone()]).intersection(&self.wanted).count()
         };
         let best = sentences(text).into_iter().rev().max_by_key(matches);
         let mut start =
@@ -58,9 +58,7 @@ impl Hit {
                 let word = text[start..].split(|c| !is_inside(c)).next().unwrap_or_default();
                 end = start + word.trim_end_matches(['’', '\'']).len();
             }
-            if first.is_alphanumeric()
-                && terms(&text[start..end]).iter().any(|term| self.wanted.contains(term))
-            {
+            if first.is_alphanumeric() && !roots(&text[start..end]).is_disjoint(&self.wanted) {
                 match runs.last_mut() {
                     Some(run) if start - run.end <= 1 => run.end = end,
                     _ => runs.push(start..end),
@@ -69,4 +67,17 @@ impl Hit {
         }
         runs
     }
+}
+
+/// Terms, cut further so that they meet about where the index's stemmer does: "policy" and
+/// "policies", or "run" and "running".
+pub(super) fn roots(text: &str) -> HashSet<String> {
+    let root = |mut term: String| {
+        let last: Vec<_> = term.chars().rev().take(4).collect();
+        if last.len() == 4 && (last[0] == last[1] || matches!(last[0], 'y' | 'i')) {
+            term.pop();
+        }
+        term
+    };
+    terms(text).into_iter().map(root).collect()
 }

@@ -60,9 +60,12 @@ impl Store {
             };
             let project = self.project_name(fact.filing.space)?;
             if groups
-                .insert((fact.filing.gist, project.clone().filter(|_| query.project.is_none())))
+                .insert((fact.filing.gist, project.clone().filter(|_| query.scope().is_none())))
             {
-                query.project.map(|project| self.appraise(project, [&mut fact])).transpose()?;
+                let own = query
+                    .project
+                    .filter(|own| own.spaces().any(|space| space == fact.filing.space));
+                own.map(|own| self.appraise(own, [&mut fact])).transpose()?;
                 let is_reason = fact.why.is_some() || fact.kind == Kind::Decision;
                 let score = search.refine(score, &fact.sentence(), is_reason)
                     * if fact.stale { DOUBTFUL } else { 1.0 };
@@ -79,7 +82,7 @@ impl Store {
         let mut sql = format!(
             "SELECT seq FROM versions WHERE {} AND status IN ('active', 'candidate')
              AND standing = 'current' AND {}",
-            query.project.map_or("1".into(), Project::holds),
+            query.scope().map_or("1".into(), Project::holds),
             self.unexpired()
         );
         // Left out when not needed, since the rest is answered from an index alone.
@@ -98,11 +101,10 @@ impl Store {
         &self,
         project: &Project,
         prompt: &str,
-        max_tokens: usize,
+        meaning: Option<Meaning>,
         seqs: &[i64],
     ) -> Result<Vec<Lead>> {
-        let (phrases, meaning) =
-            (self.phrases(prompt, &[Corpus::Facts])?, self.meaning(prompt, max_tokens)?);
+        let phrases = self.phrases(prompt, &[Corpus::Facts])?;
         self.leads_of(&phrases, meaning.as_ref(), Some((project, prompt)), seqs, 0)
     }
 
@@ -134,8 +136,7 @@ impl Store {
             .flatten()
         {
             linked.extend(
-                seqs.binary_search(&link.seq)
-                    .map(|place| (place, (link.strength, link.via))),
+                seqs.binary_search(&link.seq).map(|place| (place, (link.strength, link.via))),
             );
         }
         let also = named.iter().chain(linked.keys()).copied();

@@ -46,7 +46,7 @@ pub(super) struct Matches {
 
 impl History {
     pub fn of(store: &Store, query: &Query) -> Result<Self> {
-        let near = query.project.map_or("1".into(), Project::holds);
+        let near = query.scope().map_or("1".into(), Project::holds);
         let sql =
             format!("SELECT id FROM sessions WHERE {near} AND ifnull(agent = ?, 1) ORDER BY id");
         let sessions: Vec<u32> = store.memory.rows(&sql, [query.agent], |row| row.get(0))?;

@@ -22,7 +22,7 @@ pub(crate) use facts::Lead;
 use query::Phrases;
 pub(crate) use query::any_of;
 
-use crate::text::{is_cjk, terms};
+use crate::text::is_cjk;
 use crate::vectors::Meaning;
 use crate::vocabulary::vocabulary;
 use crate::{Corpus, Fact, Project, Store, Turn};
@@ -59,8 +59,10 @@ pub struct Query<'a> {
     pub text: &'a str,
     pub facts: bool,
     pub history: bool,
-    /// Every project if none.
+    /// Where the search is made from: its symbols are followed, and its facts may be stale.
     pub project: Option<&'a Project>,
+    /// Other projects are searched too, as they are if there is no `project`.
+    pub everywhere: bool,
     pub agent: Option<&'a str>,
     pub since: Option<Timestamp>,
     /// Both if none.
@@ -69,6 +71,10 @@ pub struct Query<'a> {
 }
 
 impl Query<'_> {
+    fn scope(&self) -> Option<&Project> {
+        self.project.filter(|_| !self.everywhere)
+    }
+
     fn earliest(&self) -> i64 {
         self.since.map_or(i64::MIN, Timestamp::as_millisecond)
     }
@@ -89,7 +95,7 @@ pub struct Hit {
     pub project: Option<String>,
     /// For a fact that has no word of the query: how the code leads from the one to the other.
     pub via: Option<String>,
-    /// The terms of the query.
+    /// The roots of the query's words.
     #[serde(skip)]
     wanted: HashSet<String>,
 }
@@ -164,8 +170,10 @@ impl<'a> Search<'a> {
         };
         let has_meaning =
             query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
-        let meaning =
-            has_meaning.then(|| store.meaning(query.text, MAX_QUERY_TOKENS)).transpose()?.flatten();
+        let meaning = has_meaning
+            .then(|| store.meaning(&[query.text], MAX_QUERY_TOKENS))
+            .transpose()?
+            .flatten();
         let lower_case = query.text.to_lowercase();
         let asks_why =
             lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));
@@ -202,7 +210,7 @@ impl<'a> Search<'a> {
     }
 
     fn hit(&self, found: Found, score: f32, project: Option<String>) -> Hit {
-        let wanted = terms(self.query.text).into_iter().collect();
+        let wanted = excerpt::roots(self.query.text);
         Hit { found, score: f64::from(score).tanh(), project, via: None, wanted }
     }
 }

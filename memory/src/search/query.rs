@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 
+use crate::extract::{is_product, paths_in};
+use crate::symbols::mentions;
 use crate::text::{is_cjk, is_stop_word, searchable};
 
 /// Words past this many are ignored, so that a pasted page is still answered quickly.
@@ -49,6 +51,9 @@ impl Phrases {
     fn of<'a>(chunks: impl Iterator<Item = &'a str>) -> Self {
         let (mut telling, mut stop_words) = (Self::default(), Self::default());
         for chunk in chunks {
+            if telling.0.len() == MAX_PHRASES {
+                break;
+            }
             let owner = ["'s", "’s"].iter().find_map(|ending| chunk.strip_suffix(ending));
             for words in phrases_of(owner.unwrap_or(chunk)) {
                 let phrases = if is_stop_word(&words) { &mut stop_words } else { &mut telling };
@@ -74,18 +79,12 @@ pub(crate) fn any_of(words: &[impl AsRef<str>]) -> Option<String> {
 
 fn is_name(chunk: &str) -> bool {
     let bare = chunk.trim_matches(|c: char| !c.is_ascii_alphanumeric());
-    let is_camel_case = bare.as_bytes().windows(3).any(|three| {
-        three[0].is_ascii_lowercase()
-            && three[1].is_ascii_uppercase()
-            && three[2].is_ascii_lowercase()
-    });
-    let is_code =
+    let is_error_code =
         bare.starts_with(char::is_uppercase) && bare.matches(char::is_numeric).count() >= 3;
-    let has_marks = bare.contains(['_', '/', '.'])
-        || bare.contains("::")
-        || chunk.contains("()")
-        || chunk.starts_with("--");
-    bare.len() >= 4 && bare.contains(char::is_alphabetic) && (is_camel_case || is_code || has_marks)
+    let is_flag = chunk.trim_start_matches('`').starts_with("--");
+    let is_code =
+        || mentions(chunk).any(|mention| mention.is_code()) || !paths_in(chunk).is_empty();
+    bare.len() >= 4 && !is_product(bare) && (is_error_code || is_flag || is_code())
 }
 
 /// One phrase for a run of words, and one for each pair of CJK characters.
@@ -126,7 +125,8 @@ mod tests {
         {
             assert!(is_name(name), "{name}");
         }
-        for word in ["Done.", "e.g.", "well-known", "macOS", "1.8.4", "README"] {
+        for word in ["Done.", "e.g.", "well-known", "macOS", "1.8.4", "GitHub", "and/or", "Node.js"]
+        {
             assert!(!is_name(word), "{word}");
         }
     }

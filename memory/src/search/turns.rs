@@ -20,6 +20,7 @@ const TURN: f32 = 0.7;
 const DATE: f32 = 0.5;
 /// For each better hit of the same session, so that one session does not fill the page.
 const REPEAT: f32 = 0.9;
+const LEAST_FOR_A_REPEAT: f32 = 0.6;
 
 impl Store {
     pub(super) fn turn_hits(&self, search: &Search) -> Result<Vec<Hit>> {
@@ -80,7 +81,7 @@ impl Store {
         for (score, place) in &mut ranked {
             let weight = weights.entry(history.turns[*place].session).or_insert(1.0);
             *score *= *weight;
-            *weight = (*weight * REPEAT).max(DOUBTFUL);
+            *weight = (*weight * REPEAT).max(LEAST_FOR_A_REPEAT);
         }
         sort(&mut ranked);
         Ok(ranked

@@ -6,6 +6,7 @@ mod list;
 mod words;
 
 pub(crate) use clean::{cap, ends_in_fence, one_line, visible};
-pub(crate) use error::{error_words, telling_words};
+pub use error::error_line;
+pub(crate) use error::{Paste, error_words};
 pub(crate) use list::List;
 pub(crate) use words::{essence, gist, is_cjk, is_stop_word, searchable, sentences, terms};

@@ -1,34 +1,25 @@
 //! Vectors: gives each passage one, and finds the passages nearest to a query.
-//!
-//! Vectors are measured from a centre: the mean of the sentences in `ordinary.txt`, which are about
-//! nothing in particular. That takes out what all talk about code has in common, and brings the
-//! similarities of different encoders to about one scale, so that one floor serves them.
 
+mod current;
 mod nearest;
 mod vector;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use crosslore_encoder::{Encoder, Side};
 
+use current::Current;
 pub(crate) use nearest::Meaning;
 use vector::Vector;
 
 use crate::{Corpus, Store};
 
-const ORDINARY: &str = include_str!("ordinary.txt");
 /// The rest of a longer passage is found by its words alone.
 const MAX_TOKENS: usize = 128;
 const ALL: &str = "FROM passages WHERE corpus = ?";
 const UNEMBEDDED: &str =
     "FROM passages INDEXED BY unembedded_passages WHERE corpus = ? AND NOT is_embedded";
-
-/// The encoder that the index's sketches come from.
-struct Current {
-    id: i64,
-    centre: Vec<f32>,
-}
 
 impl Store {
     /// How many passages have no vector from the encoder with this id, counted up to `most`.
@@ -66,7 +57,7 @@ impl Store {
         }
     }
 
-    /// By hash, from the cache or else from the encoder.
+    /// By hash, from the cache or else from the encoder. A text that it cannot read gets none.
     fn vectors_for(
         &self,
         corpus: Corpus,
@@ -82,6 +73,7 @@ impl Store {
                 None => drop(new.insert(hash, self.passage(corpus, seq)?)),
             }
         }
+        new.retain(|_, text| current.can_read(text));
         let texts: Vec<_> = new.values().map(String::as_str).collect();
         let points = encoder.encode(&texts, Side::Document, MAX_TOKENS)?;
         vectors.extend(
@@ -112,54 +104,14 @@ impl Store {
         for (seq, hash) in passages {
             let sql =
                 "UPDATE passages SET is_embedded = 1 WHERE corpus = ? AND seq = ? AND hash = ?";
-            if self.index.run(sql, (corpus, seq, hash))? > 0 {
-                let row = (hash, current.id, &vectors[hash].0);
+            let is_still_there = self.index.run(sql, (corpus, seq, hash))? > 0;
+            if let Some(vector) = vectors.get(hash).filter(|_| is_still_there) {
+                let row = (hash, current.id, &vector.0);
                 self.index.run("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", row)?;
-                sketches.push((*seq, vectors[hash].sketch()));
+                sketches.push((*seq, vector.sketch()));
             }
         }
         self.index.shelve(corpus.sketches(), sketches)?;
         transaction.commit()
     }
-
-    fn current_encoder(&self, name: &str) -> Result<Option<Current>> {
-        self.index.row(
-            "SELECT id, centre FROM encoders WHERE name = ? AND is_current",
-            [name],
-            |row| {
-                let centre = row.get_ref(1)?.as_bytes()?.as_chunks().0;
-                Ok(Current {
-                    id: row.get(0)?,
-                    centre: centre.iter().map(|x| f32::from_le_bytes(*x)).collect(),
-                })
-            },
-        )
-    }
-
-    /// Another encoder's vectors stay in the cache, so that going back to it is quick.
-    fn make_current(&self, encoder: &dyn Encoder) -> Result<Current> {
-        let name = encoder.id();
-        if let Some(current) = self.current_encoder(name)? {
-            return Ok(current);
-        }
-        let centre: Vec<_> = centre(encoder)?.into_iter().flat_map(f32::to_le_bytes).collect();
-        let transaction = self.index.begin()?;
-        if self.current_encoder(name)?.is_none() {
-            let sql = "INSERT OR IGNORE INTO encoders (name, centre, is_current) VALUES (?, ?, 0)";
-            self.index.run(sql, (name, centre))?;
-            self.index.run("UPDATE encoders SET is_current = name = ?", [name])?;
-            self.index.run("UPDATE passages SET is_embedded = 0 WHERE is_embedded", ())?;
-            self.index.clear_shelf(Corpus::Facts.sketches())?;
-            self.index.clear_shelf(Corpus::Turns.sketches())?;
-        }
-        let current = self.current_encoder(name)?.context("the index did not keep the encoder")?;
-        transaction.commit().map(|()| current)
-    }
-}
-
-fn centre(encoder: &dyn Encoder) -> Result<Vec<f32>> {
-    let points =
-        encoder.encode(&ORDINARY.lines().collect::<Vec<_>>(), Side::Document, MAX_TOKENS)?;
-    let mean = |at: usize| points.iter().map(|point| point[at]).sum::<f32>() / points.len() as f32;
-    Ok((0..points[0].len()).map(mean).collect())
 }

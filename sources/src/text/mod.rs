@@ -1,12 +1,11 @@
 //! Turns an agent's raw text into acts and exhibits, in the ways that all agents share.
 
 mod blocks;
-mod error_line;
 mod output;
 mod patch;
 mod shell;
 
-use crosslore_memory::{Act, Exhibit};
+use crosslore_memory::{Act, Exhibit, error_line};
 
 pub use self::patch::patched_files;
 pub use self::shell::runs_only_us;
@@ -44,7 +43,7 @@ pub fn answer(question: &str, answer: &str) -> Option<Act> {
 
 /// A command that ran to its end. Of `output`, only one line is kept, and only on failure.
 pub fn command(line: &str, exit_code: i64, output: impl FnOnce() -> String) -> Option<Act> {
-    let error = (exit_code != 0).then(|| error_line::most_telling(&output()));
+    let error = (exit_code != 0).then(|| error_line(&output()));
     (!line.trim().is_empty()).then(|| Act::Command { line: line.trim().to_owned(), error })
 }
 
