@@ -4,11 +4,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::search::Part;
 use crate::config::Config;
-use crate::encoder;
+use crate::encoder::{self, Absent};
 use crate::home::Home;
 use crate::terminal::{hint, plural, say};
 use crate::worker::embed::BATCH;
-use crate::worker::symbols;
+use crate::worker::{judge, symbols};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,6 +26,20 @@ pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
         bar.finish_and_clear();
         if let Some(counts) = counts.filter(|counts| counts.files > 0) {
             say!("Found {}.", symbols::describe(&counts));
+        }
+    }
+    if only != Some(Part::History) {
+        let bar = bar("Judging prompts")?;
+        let facts = judge::catch_up(home, |done, total| show(&bar, done, total));
+        bar.finish_and_clear();
+        match facts {
+            Ok(Some(facts @ 1..)) => {
+                say!("The judge added, changed or dropped {}.", plural(facts, "fact"))
+            }
+            Ok(_) => {}
+            // That the model is damaged is said below.
+            Err(error) if error.is::<Absent>() => {}
+            Err(error) => return Err(error),
         }
     }
     let corpora = [(Part::Facts, Corpus::Facts, "fact"), (Part::History, Corpus::Turns, "turn")];

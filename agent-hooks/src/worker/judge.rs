@@ -25,7 +25,6 @@ pub fn open(home: &Home) -> Result<Option<Judge>> {
 
 /// Judges in the foreground, and tells `progress` how many prompts are done, of how many. Returns
 /// how many facts were added, changed or dropped, or nothing if there is no judge.
-#[allow(dead_code)]
 pub fn catch_up(home: &Home, mut progress: impl FnMut(usize, usize)) -> Result<Option<usize>> {
     let Some(judge) = open(home)? else { return Ok(None) };
     let store = home.store()?;
