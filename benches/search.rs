@@ -32,8 +32,16 @@ fn main() -> Result<()> {
     let app = sandbox.repository("app");
     let docs = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs"));
     let manual: String = docs.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
-    let words: Vec<_> =
-        manual.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| word.len() > 1).collect();
+    // Beside random words, these would be taken for the labels of secrets.
+    let is_label = |word: &str| {
+        ["pass", "secret", "token", "key", "pw", "auth", "bearer", "cookie", "cred"]
+            .iter()
+            .any(|label| word.to_lowercase().contains(label))
+    };
+    let words: Vec<_> = manual
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .filter(|word| word.len() > 1 && !is_label(word))
+        .collect();
     let random = Random(Cell::new(1));
     let text = |count: usize| {
         (0..count)
