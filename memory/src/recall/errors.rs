@@ -55,8 +55,10 @@ impl Store {
             let is_earlier =
                 |met: &Turn| prompt.session.is_none_or(|session| session.id != met.session);
             let Some(met) = self.turn_at(seq)?.filter(is_earlier) else { continue };
-            let count =
-                counts.entry(met.session.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let count = counts
+                .entry((error, met.session.clone()))
+                .and_modify(|count| *count += 1)
+                .or_insert(1);
             if *count <= MAX_MEETINGS_OF_A_SESSION && !seen.errors.contains(&error) {
                 let sequel = self.sequel(seq, met)?;
                 if best.as_ref().is_none_or(|(_, best)| sequel.worth() > best.worth()) {
