@@ -55,6 +55,7 @@ fn main() -> Result<()> {
         &["add", "-"],
         (0..FACTS).map(|_| text(12) + ".\n").collect::<String>(),
     ));
+    sandbox.run(&app, &["reindex", "--in", "facts"]);
     let mut error = String::new();
     for _ in 0..SESSIONS {
         let chat = Chat::new(&sandbox, &app);
@@ -72,7 +73,6 @@ fn main() -> Result<()> {
         }
     }
     assert_eq!(sandbox.json(&app, &["import"])["turns"], SESSIONS * EXCHANGES * 4);
-    sandbox.run(&app, &["reindex", "--in", "facts"]);
     embed_turns_at_random(&sandbox.data())?;
 
     let mut timings = Timings::new(&sandbox, &app);
