@@ -9,9 +9,9 @@
 mod support;
 mod timing;
 
-use std::cell::Cell;
 use std::fs;
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use crosslore_encoder::{Encoder, Side};
@@ -42,7 +42,7 @@ fn main() -> Result<()> {
         .split(|c: char| !c.is_ascii_alphabetic())
         .filter(|word| word.len() > 1 && !is_label(word))
         .collect();
-    let random = Random(Cell::new(1));
+    let random = Random(Mutex::new(1));
     let text = |count: usize| {
         (0..count)
             .map(|_| words[random.next() as usize % words.len()])
@@ -100,7 +100,7 @@ fn embed_turns_at_random(data: &Path) -> Result<()> {
     let index = rusqlite::Connection::open(data.join("index-v2.db"))?;
     let id = index.query_row("SELECT name FROM encoders", (), |row| row.get(0))?;
     let mut store = Store::open(data, Pace::Command, jiff::Timestamp::now)?;
-    store.set_encoder(Box::new(StandIn { id, random: Random(Cell::new(2)) }));
+    store.set_encoder(Box::new(StandIn { id, random: Random(Mutex::new(2)) }));
     while store.embed(Corpus::Turns, 5000)? > 0 {}
     Ok(())
 }
@@ -122,11 +122,12 @@ impl Encoder for StandIn {
 }
 
 /// A linear congruential generator, so that every run builds the same store.
-struct Random(Cell<u64>);
+struct Random(Mutex<u64>);
 
 impl Random {
     fn next(&self) -> u32 {
-        self.0.set(self.0.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
-        (self.0.get() >> 32) as u32
+        let mut state = self.0.lock().unwrap();
+        *state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (*state >> 32) as u32
     }
 }

@@ -23,7 +23,7 @@ pub enum Side {
     Document,
 }
 
-pub trait Encoder {
+pub trait Encoder: Send + Sync {
     /// Names the vectors that it gives: two encoders with one id may share them.
     fn id(&self) -> &str;
 

@@ -2,10 +2,10 @@
 //!
 //! The crate's own download is left out, since it ignores the system's roots.
 
-use std::cell::RefCell;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::path::Path;
 use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -152,7 +152,7 @@ pub struct Fastembed {
     id: String,
     prefixes: Prefixes,
     max_tokens: usize,
-    engine: RefCell<TextEmbedding>,
+    engine: Mutex<TextEmbedding>,
 }
 
 impl Encoder for Fastembed {
@@ -163,7 +163,7 @@ impl Encoder for Fastembed {
     fn encode(&self, texts: &[&str], side: Side, max_tokens: usize) -> Result<Vec<Vec<f32>>> {
         // The tokenizer needs room for its two marks and for some text.
         let max_tokens = max_tokens.min(self.max_tokens).max(3);
-        let mut engine = self.engine.borrow_mut();
+        let mut engine = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(truncation) = engine.tokenizer.get_truncation_mut() {
             truncation.max_length = max_tokens;
         }

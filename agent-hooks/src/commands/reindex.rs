@@ -1,5 +1,5 @@
 use anyhow::Result;
-use crosslore_memory::{Corpus, Store};
+use crosslore_memory::{Corpus, Project, Store};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::search::Part;
@@ -12,7 +12,7 @@ use crate::worker::{judge, symbols};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// [default: both, and this checkout's symbols]
+    /// Only embed these [default: both, after reading this checkout's code and judging prompts]
     #[arg(long = "in", value_name = "WHERE", ignore_case = true)]
     only: Option<Part>,
 }
@@ -21,26 +21,8 @@ pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
     let (mut store, project) = super::caught_up(home)?;
     let encoder = encoder::equip(&mut store, home, &Config::load(home));
     if only.is_none() {
-        let bar = bar("Reading code")?;
-        let counts = symbols::reindex(home, &project, |done, total| show(&bar, done, total))?;
-        bar.finish_and_clear();
-        if let Some(counts) = counts.filter(|counts| counts.files > 0) {
-            say!("Found {}.", symbols::describe(&counts));
-        }
-    }
-    if only != Some(Part::History) {
-        let bar = bar("Judging prompts")?;
-        let facts = judge::catch_up(home, |done, total| show(&bar, done, total));
-        bar.finish_and_clear();
-        match facts {
-            Ok(Some(facts @ 1..)) => {
-                say!("The judge added, changed or dropped {}.", plural(facts, "fact"))
-            }
-            Ok(_) => {}
-            // That the model is damaged is said below.
-            Err(error) if error.is::<Absent>() => {}
-            Err(error) => return Err(error),
-        }
+        read_code(home, &project)?;
+        judge_prompts(home)?;
     }
     let corpora = [(Part::Facts, Corpus::Facts, "fact"), (Part::History, Corpus::Turns, "turn")];
     for (part, corpus, noun) in corpora {
@@ -57,6 +39,31 @@ pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
     if let Err(absent) = encoder {
         say!("The words are indexed.");
         hint!("Search is by words only: {absent}.");
+    }
+    Ok(())
+}
+
+fn read_code(home: &Home, project: &Project) -> Result<()> {
+    let bar = bar("Reading code")?;
+    let counts = symbols::reindex(home, project, |done, total| show(&bar, done, total))?;
+    bar.finish_and_clear();
+    if let Some(counts) = counts.filter(|counts| counts.files > 0) {
+        say!("Found {}.", symbols::describe(&counts));
+    }
+    Ok(())
+}
+
+fn judge_prompts(home: &Home) -> Result<()> {
+    let bar = bar("Judging prompts")?;
+    let facts = judge::catch_up(home, |done, total| show(&bar, done, total));
+    bar.finish_and_clear();
+    match facts {
+        Ok(Some(facts @ 1..)) => {
+            say!("The judge added, changed or dropped {}.", plural(facts, "fact"))
+        }
+        // That the model is damaged is said at the end.
+        Err(error) if !error.is::<Absent>() => return Err(error),
+        _ => {}
     }
     Ok(())
 }

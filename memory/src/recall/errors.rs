@@ -75,6 +75,9 @@ impl Store {
     /// The turns whose error is in `text`, newest first.
     fn errors_in(&self, project: &Project, text: &str) -> Result<Vec<(i64, String)>> {
         let paste = Paste::new(&cap(text, MAX_BYTES));
+        if !paste.may_hold_an_error() {
+            return Ok(Vec::new());
+        }
         let is_pasted = |words: &str| paste.holds(words);
         let space = project.space(Scope::Personal);
         let sql =

@@ -43,6 +43,7 @@ impl Store {
         }
         self.embed_the_last_few(Corpus::Facts, MAX_UNEMBEDDED);
         self.read(|| {
+            let _held = self.index.hold()?;
             let mut seen =
                 prompt.session.map(|session| self.seen(session)).transpose()?.unwrap_or_default();
             let entries = self.facts_for(project, prompt, &seen)?;

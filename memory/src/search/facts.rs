@@ -18,6 +18,9 @@ const LINK: f32 = 0.7;
 /// A name that more facts hold says little about any one of them.
 const MAX_HOLDERS_OF_A_NAME: usize = 4;
 
+/// Only a close fact is offered, and its sketch is among the very nearest.
+const SHORTLIST_FOR_A_PROMPT: usize = 48;
+
 /// What speaks for a fact.
 pub(crate) struct Lead {
     pub evidence: Evidence,
@@ -38,7 +41,7 @@ impl Store {
             search.meaning.as_ref(),
             search.links(),
             &seqs,
-            search.depth(),
+            search.depth() + SHORTLIST,
         )?;
         let mut ranked: Vec<_> = leads
             .into_iter()
@@ -105,7 +108,13 @@ impl Store {
         seqs: &[i64],
     ) -> Result<Vec<Lead>> {
         let phrases = self.phrases(prompt, &[Corpus::Facts])?;
-        self.leads_of(&phrases, meaning.as_ref(), Some((project, prompt)), seqs, 0)
+        self.leads_of(
+            &phrases,
+            meaning.as_ref(),
+            Some((project, prompt)),
+            seqs,
+            SHORTLIST_FOR_A_PROMPT,
+        )
     }
 
     /// `links` is the text whose symbols are followed, and the project that they are in.
@@ -115,7 +124,7 @@ impl Store {
         meaning: Option<&Meaning>,
         links: Option<(&Project, &str)>,
         seqs: &[i64],
-        wanted: usize,
+        count: usize,
     ) -> Result<Vec<Lead>> {
         let (mut coverage, mut rare_words) = (vec![0.0; seqs.len()], vec![0.0; seqs.len()]);
         let mut named = Vec::new();
@@ -141,7 +150,7 @@ impl Store {
         }
         let also = named.iter().chain(linked.keys()).copied();
         let words = (&coverage[..], |place| coverage[place]);
-        let found = shortlist((Corpus::Facts, seqs), words, meaning, also, wanted + SHORTLIST)?;
+        let found = shortlist((Corpus::Facts, seqs), words, meaning, also, count)?;
         let lead = |(place, evidence)| Lead {
             evidence,
             rare_words: rare_words[place],

@@ -11,6 +11,7 @@ use crate::{Project, Store};
 /// seldom repeats its question.
 const BEFORE: f32 = 0.5;
 const AFTER: f32 = 0.25;
+const MAX_ROOM: i64 = 1 << 20;
 const TURN: Bm25 = Bm25 { k: 0.8, b: 0.3 };
 const SESSION: Bm25 = Bm25 { k: 1.2, b: 0.75 };
 
@@ -55,7 +56,10 @@ impl History {
         let mut latest: Vec<Option<Option<u32>>> = vec![None; count];
         sessions.into_iter().for_each(|session| latest[session as usize] = Some(None));
 
-        let (seqs, turns, neighbours) = Default::default();
+        // Growing them would copy them, and memory that is not used is not paid for.
+        let room = store.index.last_turn()?.clamp(0, MAX_ROOM) as usize;
+        let (seqs, turns, neighbours) =
+            (Vec::with_capacity(room), Vec::with_capacity(room), Vec::with_capacity(room));
         let mut history = Self { seqs, turns, neighbours, session_bytes: vec![0.0; count] };
         let earliest = query.earliest();
         store.index.each_card(|seq, turn| {

@@ -126,9 +126,11 @@ impl Store {
             }
         }
         let mut hits = self.read(|| {
+            let _held = self.index.hold()?;
             let search = Search::new(self, query)?;
-            let facts = query.facts.then(|| self.fact_hits(&search)).transpose()?;
+            // Turns first, since their words take about as long as the encoder.
             let turns = query.history.then(|| self.turn_hits(&search)).transpose()?;
+            let facts = query.facts.then(|| self.fact_hits(&search)).transpose()?;
             Ok(facts.into_iter().chain(turns).flatten().collect::<Vec<_>>())
         })?;
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -160,6 +162,12 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(store: &'a Store, query: &'a Query) -> Result<Self> {
+        let has_meaning =
+            query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
+        let meaning = has_meaning
+            .then(|| store.meaning(&[query.text], MAX_QUERY_TOKENS))
+            .transpose()?
+            .flatten();
         let corpora: Vec<_> = [Corpus::Facts, Corpus::Turns]
             .into_iter()
             .filter(|&corpus| query.covers(corpus))
@@ -168,12 +176,6 @@ impl<'a> Search<'a> {
             Some(Signal::Meaning) => Phrases::default(),
             _ => store.phrases(query.text, &corpora)?,
         };
-        let has_meaning =
-            query.by != Some(Signal::Words) && query.text.contains(char::is_alphabetic);
-        let meaning = has_meaning
-            .then(|| store.meaning(&[query.text], MAX_QUERY_TOKENS))
-            .transpose()?
-            .flatten();
         let lower_case = query.text.to_lowercase();
         let asks_why =
             lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));

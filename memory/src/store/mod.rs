@@ -8,6 +8,7 @@ mod disk;
 mod fault;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -49,7 +50,7 @@ pub type Clock = fn() -> Timestamp;
 pub struct Store {
     pub(crate) memory: Database,
     pub(crate) index: Index,
-    pub(crate) encoder: Option<Box<dyn Encoder>>,
+    pub(crate) encoder: Option<Arc<dyn Encoder>>,
     clock: Clock,
 }
 
@@ -83,7 +84,7 @@ impl Store {
 
     /// Lets search and recall go by meaning too.
     pub fn set_encoder(&mut self, encoder: Box<dyn Encoder>) {
-        self.encoder = Some(encoder);
+        self.encoder = Some(encoder.into());
     }
 
     /// The one file of a store that cannot be made again.

@@ -14,6 +14,7 @@ const COMMONPLACE: List = List(
 /// An error that says less could be any error, unless it names something.
 const LEAST_LETTERS: usize = 12;
 const MAX_WORDS: usize = 40;
+const MAX_WORDS_OF_A_BARE_ERROR: usize = 6;
 const QUOTES: [char; 7] = ['\'', '"', '`', '‘', '’', '“', '”'];
 
 /// The telling words of the error that a turn met: a command printed it, or the person pasted it.
@@ -50,6 +51,15 @@ impl Paste {
         Self { distinct: words.iter().map(|word| word.0.clone()).collect(), words }
     }
 
+    /// If not, [`Self::holds`] is false of every error.
+    pub fn may_hold_an_error(&self) -> bool {
+        !self.words.is_empty() && (self.is_short() || self.words.iter().any(|word| word.1))
+    }
+
+    fn is_short(&self) -> bool {
+        self.words.len() <= MAX_WORDS_OF_A_BARE_ERROR
+    }
+
     /// Whether it has the [`error_words`] side by side, in a tool's output or with little else. One
     /// word may come between them, and they may be in any order, as shells differ.
     pub fn holds(&self, error: &str) -> bool {
@@ -58,7 +68,7 @@ impl Paste {
         }
         let width = (error.split(' ').count() + 1).min(self.words.len());
         self.words.windows(width).any(|near| {
-            (width == self.words.len() || near.iter().any(|word| word.1))
+            (width == self.words.len() && self.is_short() || near.iter().any(|word| word.1))
                 && error.split(' ').all(|wanted| near.iter().any(|word| word.0 == wanted))
         })
     }
