@@ -55,7 +55,6 @@ fn main() -> Result<()> {
         &["add", "-"],
         (0..FACTS).map(|_| text(12) + ".\n").collect::<String>(),
     ));
-    sandbox.run(&app, &["reindex", "--in", "facts"]);
     let mut error = String::new();
     for _ in 0..SESSIONS {
         let chat = Chat::new(&sandbox, &app);
@@ -73,7 +72,9 @@ fn main() -> Result<()> {
         }
     }
     assert_eq!(sandbox.json(&app, &["import"])["turns"], SESSIONS * EXCHANGES * 4);
+    sandbox.run(&app, &["reindex", "--in", "facts"]);
     embed_turns_at_random(&sandbox.data())?;
+    assert!(sandbox.crosslore(&app, &["search", "hook"]).stderr.is_empty());
 
     let mut timings = Timings::new(&sandbox, &app);
     for round in 0..ROUNDS {

@@ -9,7 +9,7 @@ use super::query::Phrases;
 use crate::{Corpus, Store};
 
 /// Rows read for all phrases together. Of a phrase that is in more, the newest count.
-const MAX_ROWS: usize = 150_000;
+const MAX_ROWS: usize = 80_000;
 /// Rows read for punctuation, which has no index.
 const MAX_SCANNED_ROWS: u32 = 20_000;
 /// Passages that are imagined beside the real ones, so that a word is rare in a small store too.
