@@ -18,11 +18,11 @@ const MAX_TOKENS: usize = 48;
 /// About as many words as fit in them.
 const MAX_WORDS: usize = 36;
 /// The least relevance of a fact that is offered.
-const FLOOR: f32 = 0.4;
+const FLOOR: f32 = 0.42;
 /// The more facts there are, the closer one comes by chance. The places in the ranking that show
 /// how close, and the floor as a sum of a constant and a share of their relevance.
 const CROWD: Range<usize> = 5..20;
-const CROWDED_FLOOR: (f32, f32) = (0.34, 0.5);
+const CROWDED_FLOOR: (f32, f32) = (0.35, 0.5);
 /// A candidate may be no fact at all, so it must answer more clearly.
 const CANDIDATE_FLOOR: f32 = 0.5;
 /// A fact that is this far behind the best one is about something else.
