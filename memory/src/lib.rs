@@ -40,7 +40,7 @@ pub use judge::{Judge, Rulings};
 pub use log::Integrity;
 pub use project::{Place, Project};
 pub use recall::{Prompt, Recall};
-pub use record::{Act, Exhibit, Record};
+pub use record::{Act, Exhibit, Record, Todo};
 pub use redact::{find_secret, redact};
 pub use search::{Found, Hit, Query, Signal};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};

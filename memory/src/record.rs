@@ -29,9 +29,21 @@ pub enum Act {
     Command { line: String, error: Option<String> },
     /// A file that the agent changed.
     Edit(PathBuf),
+    /// A change to the agent's to-do list. `is_whole` says that `items` replace the list.
+    Todos { items: Vec<Todo>, is_whole: bool },
     /// The start of any tool call but those of a crosslore server. It shows that the agent set to
     /// work.
     ToolCall,
+}
+
+/// An item of an agent's to-do list.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Todo {
+    /// What later changes call it; in a list that is always written whole, its position.
+    pub key: String,
+    /// A change may leave out either of these, to keep it as it was. A new item is open.
+    pub text: Option<String>,
+    pub is_open: Option<bool>,
 }
 
 /// Text that the model saw, by who wrote it. It tells where a saved fact's wording came from, and

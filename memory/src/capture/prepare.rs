@@ -68,7 +68,7 @@ pub(super) fn prepare(
                 let error = error.as_ref().map(|error| storable(error, MAX_ERROR_BYTES));
                 (Role::Command, storable(line, MAX_COMMAND_BYTES), error)
             }
-            Act::Edit(_) | Act::ToolCall => return None,
+            Act::Edit(_) | Act::Todos { .. } | Act::ToolCall => return None,
         };
         let reception =
             (role == Role::Prompt).then(|| reception(&records[index + 1..], final_reply));
@@ -175,7 +175,7 @@ fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
                 break;
             }
             Act::Reply(text) => reply_chars += text.chars().count(),
-            Act::ToolCall => used_tool = true,
+            Act::Todos { .. } | Act::ToolCall => used_tool = true,
             Act::Edit(path) if is_notebook(path) => took_note = true,
             _ => return Reception::WorkedOn,
         }
