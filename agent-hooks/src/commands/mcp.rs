@@ -9,19 +9,31 @@ use crate::home::Home;
 use crate::hook::Dialect;
 use crate::state::State;
 
-pub fn run(home: Home) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The agent that this server was set up for, in case its client's own name is not known
+    #[arg(long)]
+    agent: Option<String>,
+}
+
+pub fn run(home: Home, Arguments { agent }: Arguments) -> Result<()> {
     crosslore_server::serve_stdio(move |caller| {
         let (mut store, project) = home.here()?;
         let absent = encoder::equip(&mut store, &home, &Config::load(&home)).err();
-        let source = source(&home, &project, caller);
+        let source = source(&home, &project, caller, agent.clone());
         Ok(Desk { store, project, source, no_encoder: absent.map(|absent| absent.what) })
     })
 }
 
 /// Works out which hook, if any, will check what `caller` saves.
-fn source(home: &Home, project: &Project, Caller { name, session }: Caller) -> Source {
+fn source(
+    home: &Home,
+    project: &Project,
+    Caller { name, session }: Caller,
+    flag: Option<String>,
+) -> Source {
     let Some(agent) = Dialect::of_client(&name).map(|dialect| dialect.agent) else {
-        return Source::agent(name, session, Check::IfHooksRun);
+        return Source::agent(flag.unwrap_or(name), session, Check::IfHooksRun);
     };
     let mut live = State::of(home).pending();
     live.retain(|live| live.transcript.agent == agent && live.place.root == project.place.root);

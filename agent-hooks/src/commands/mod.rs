@@ -102,7 +102,7 @@ enum Command {
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Serve the memory tools over stdio (agents run this)
-    Mcp,
+    Mcp(mcp::Arguments),
     /// Handle the event on standard input (agents run this)
     Hook { agent: String },
     /// Do the background work now, and show it (hooks start this)
@@ -144,7 +144,7 @@ impl Cli {
                 say!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(())
             }
-            Command::Mcp => mcp::run(home),
+            Command::Mcp(arguments) => mcp::run(home, arguments),
             Command::Worker(arguments) => worker::run(&home, arguments),
             Command::Hook { agent } => {
                 hook::run(&home, &agent);
