@@ -46,8 +46,16 @@ CREATE TABLE sessions (
     sent INTEGER NOT NULL DEFAULT 0, -- the last turn that a model was shown
     bad_answers INTEGER NOT NULL DEFAULT 0, -- to the turns after it
     failed_at INTEGER NOT NULL DEFAULT 0, -- when a call for it last failed
+    checkout TEXT NOT NULL DEFAULT '',
+    root TEXT NOT NULL DEFAULT '', -- the main checkout
+    branch TEXT,
+    active_at INTEGER NOT NULL DEFAULT 0, -- the time of its last record
+    forked_after INTEGER, -- the last turn of another session that it began with
+    request TEXT, -- the start of a prompt that is not captured yet
+    vetting TEXT, -- which of its agent's last sentences came from tool output, as JSON
     UNIQUE (agent, name)
 );
+CREATE INDEX sessions_by_checkout ON sessions (checkout, active_at) WHERE active_at > 0;
 
 CREATE TABLE turns (
     seq INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -69,6 +77,29 @@ CREATE TABLE touches (
     path TEXT NOT NULL,
     at INTEGER NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX touches_by_session ON touches (session, at);
+CREATE INDEX touches_by_path ON touches (path, at);
+
+-- The edits that agents began in the last minutes, which their transcripts may not show yet.
+CREATE TABLE claims (
+    root TEXT NOT NULL,
+    path TEXT NOT NULL,
+    session INTEGER NOT NULL,
+    checkout TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    request TEXT, -- the session's, at that time
+    told TEXT NOT NULL, -- the other sessions that it was warned of, as JSON
+    PRIMARY KEY (root, path, session)
+) WITHOUT ROWID;
+
+-- Each session's to-do list, in order.
+CREATE TABLE todos (
+    session INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    text TEXT NOT NULL,
+    is_open INTEGER NOT NULL,
+    UNIQUE (session, key)
+);
 
 -- Where each fact was said: a range of bytes in a turn.
 CREATE TABLE sightings (
