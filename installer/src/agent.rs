@@ -16,12 +16,16 @@ use crate::wiring::{self, Obstacle, Wiring};
 
 /// A coding agent that crosslore can be wired into.
 pub struct Agent {
-    /// As typed on the command line; also the name of its executable.
+    /// As typed on the command line.
     pub name: &'static str,
     pub title: &'static str,
-    pub(crate) config: Folder,
+    /// What else people call it.
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) executables: &'static [&'static str],
+    /// Those that show that it is present, its config folder first.
+    pub(crate) folders: &'static [Folder],
     pub(crate) files: &'static [File],
-    pub(crate) history: History,
+    pub(crate) history: &'static [History],
     /// What opens a variable in its config, which a path of ours must not contain.
     pub(crate) expands: &'static [&'static str],
     /// Whether the user must trust each hook before it runs.
@@ -33,10 +37,11 @@ pub struct Agent {
 /// A file that holds entries of ours.
 pub(crate) struct File {
     pub folder: Folder,
-    /// The names that it may have, the one that the agent ranks highest first.
+    pub name: &'static str,
+    /// If it may have other names, all of them, the one that the agent ranks highest first.
     pub names: &'static [&'static str],
-    /// The name for a new file.
-    pub create: &'static str,
+    /// Only some editions of the agent read it, and those have made its folder.
+    pub needs_folder: bool,
     pub format: Format,
     pub parts: &'static [&'static dyn Part],
     pub obstacles: &'static [Obstacle],
@@ -52,36 +57,43 @@ pub(crate) struct History {
 }
 
 impl Agent {
-    /// Whether its config folder or its executable is found.
+    /// What the catalog's entries start from.
+    pub(crate) const PLAIN: Self = Self {
+        name: "",
+        title: "",
+        aliases: &[],
+        executables: &[],
+        folders: &[],
+        files: &[],
+        history: &[],
+        expands: &[],
+        reviews_hooks: false,
+        note_without: None,
+    };
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        [self.name, self.title]
+            .into_iter()
+            .chain(self.aliases.iter().chain(self.executables).copied())
+    }
+
+    /// Whether a folder or an executable of its is found.
     pub fn is_present(&self, machine: &Machine) -> bool {
-        self.config_folder(machine).is_dir() || !machine.executables(self.name.as_ref()).is_empty()
+        self.folders.iter().any(|&folder| machine.folder(folder).is_dir())
+            || self.executables.iter().any(|name| !machine.executables(name.as_ref()).is_empty())
     }
 
     pub fn config_folder(&self, machine: &Machine) -> PathBuf {
-        machine.folder(self.config)
+        machine.folder(self.folders[0])
     }
 
     /// The existing folders and files that hold its transcripts, the one in use first.
     pub fn history(&self, machine: &Machine) -> Vec<PathBuf> {
-        let folder = machine.folder(self.history.folder);
-        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-        let mut present: Vec<_> =
-            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-        present.sort();
-        let listed = self.history.names.iter().flat_map(|pattern| {
-            present.iter().filter(move |name| match pattern.split_once('*') {
-                Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-                None => name == pattern,
-            })
-        });
-        let chosen = self
-            .history
-            .variable
-            .and_then(|name| machine.variable(name))
-            .map(|path| folder.join(path));
-        let others =
-            listed.map(|name| folder.join(name)).filter(|path| Some(path) != chosen.as_ref());
-        chosen.clone().into_iter().chain(others).filter(|path| path.exists()).collect()
+        self.history.iter().flat_map(|history| history.paths(machine)).collect()
+    }
+
+    pub(crate) fn files(&self, machine: &Machine) -> impl Iterator<Item = &'static File> {
+        self.files.iter().filter(|file| !file.needs_folder || machine.folder(file.folder).is_dir())
     }
 
     /// Fails, naming the file, if any of the agent's files cannot be edited.
@@ -90,7 +102,7 @@ impl Agent {
         let receipt = Receipt::load(&target.store);
         let setting = Setting { agent: self.name, os: machine.os, target };
         let (mut drafts, mut notes) = (Vec::new(), Vec::new());
-        for file in self.files {
+        for file in self.files(machine) {
             let mut draft = file.open_main(machine, &receipt, self.name).map_err(left_alone)?;
             if file.find(&draft, self.name).is_empty() {
                 draft.mark_origin();
@@ -121,7 +133,7 @@ impl Agent {
     pub fn plan_uninstall(&self, machine: &Machine, target: &Target) -> Result<Plan> {
         let receipt = Receipt::load(&target.store);
         let (mut drafts, mut notes) = (Vec::new(), Vec::new());
-        for file in self.files {
+        for file in self.files(machine) {
             for mut draft in file.open_all(machine, &receipt).map_err(left_alone)? {
                 let others = trust::positions_of_others(self, &draft);
                 file.parts
@@ -157,13 +169,39 @@ impl Agent {
     }
 }
 
+impl History {
+    fn paths(&self, machine: &Machine) -> Vec<PathBuf> {
+        let folder = machine.folder(self.folder);
+        let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+        let mut present: Vec<_> =
+            entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        present.sort();
+        let listed = self.names.iter().flat_map(|pattern| {
+            present.iter().filter(move |name| match pattern.split_once('*') {
+                Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+                None => name == pattern,
+            })
+        });
+        let chosen =
+            self.variable.and_then(|name| machine.variable(name)).map(|path| folder.join(path));
+        let others =
+            listed.map(|name| folder.join(name)).filter(|path| Some(path) != chosen.as_ref());
+        chosen.clone().into_iter().chain(others).filter(|path| path.exists()).collect()
+    }
+}
+
 impl File {
+    pub(crate) const fn new(folder: Folder, name: &'static str, format: Format) -> Self {
+        Self { folder, name, names: &[], needs_folder: false, format, parts: &[], obstacles: &[] }
+    }
+
     pub(crate) fn find(&self, draft: &Draft, agent: &str) -> Vec<Found> {
         self.parts.iter().flat_map(|part| part.find(draft, agent)).collect()
     }
 
     fn open_all(&self, machine: &Machine, receipt: &Receipt) -> Result<Vec<Draft>> {
-        self.names.iter().map(|name| self.open(name, machine, receipt)).collect()
+        let names = if self.names.is_empty() { &[self.name] } else { self.names };
+        names.iter().map(|name| self.open(name, machine, receipt)).collect()
     }
 
     /// The file that has our entries, or else one that the user has, or else a new one.
@@ -177,7 +215,7 @@ impl File {
             self.open_all(machine, receipt)?.into_iter().filter(|draft| draft.before.is_some());
         match existing.min_by_key(|draft| self.find(draft, agent).is_empty()) {
             Some(draft) => Ok(draft),
-            None => self.open(self.create, machine, receipt),
+            None => self.open(self.name, machine, receipt),
         }
     }
 

@@ -21,6 +21,10 @@ pub(crate) enum Format {
     Script,
 }
 
+impl Format {
+    pub(crate) const JSON: Self = Self::Json("{}");
+}
+
 pub(crate) struct Draft {
     pub path: PathBuf,
     /// As it is on disk.
@@ -153,7 +157,10 @@ impl Draft {
             let is_spent = match &self.origin {
                 _ if self.format == Format::Script => true,
                 Some(origin) => origin.was_missing && is_bare(root),
-                None => is_bare("{}") && !self.path.is_symlink(),
+                None => {
+                    let is_new = matches!(self.format, Format::Json(root) if is_bare(root));
+                    (is_new || is_bare("{}")) && !self.path.is_symlink()
+                }
             };
             if is_spent {
                 return None;

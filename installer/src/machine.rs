@@ -15,27 +15,62 @@ pub struct Machine {
     pub(crate) variables: HashMap<OsString, OsString>,
 }
 
-/// macOS counts as Unix: the agents use the same folders and shell there as on Linux.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Os {
-    Unix,
+    Linux,
+    Mac,
     Windows,
 }
 
-/// A folder under the home that a variable can move.
+/// A folder of an agent's, on each system.
 #[derive(Clone, Copy)]
 pub(crate) struct Folder {
-    pub variable: &'static str,
-    /// What the variable replaces, from the home.
-    pub default: &'static str,
+    linux: Base,
+    mac: Base,
+    windows: Base,
     /// The rest of the way.
-    pub then: &'static str,
+    then: &'static str,
+}
+
+/// A folder under the home, and the variable that moves it.
+#[derive(Clone, Copy)]
+struct Base(&'static str, Option<&'static str>);
+
+const XDG_CONFIG: Base = Base(".config", Some("XDG_CONFIG_HOME"));
+const APP_DATA: Base = Base("AppData/Roaming", Some("APPDATA"));
+
+impl Folder {
+    /// Where desktop applications keep their settings.
+    pub(crate) const APPLICATIONS: Self =
+        Self { mac: Base("Library/Application Support", None), ..Self::TOOLS };
+    /// Where command-line tools keep theirs.
+    pub(crate) const TOOLS: Self = Self { windows: APP_DATA, ..Self::everywhere(XDG_CONFIG) };
+
+    pub(crate) const fn in_home(way: &'static str) -> Self {
+        Self::everywhere(Base(way, None))
+    }
+
+    pub(crate) const fn moved_by(variable: &'static str, default: &'static str) -> Self {
+        Self::everywhere(Base(default, Some(variable)))
+    }
+
+    pub(crate) const fn then(self, then: &'static str) -> Self {
+        Self { then, ..self }
+    }
+
+    const fn everywhere(base: Base) -> Self {
+        Self { linux: base, mac: base, windows: base, then: "" }
+    }
 }
 
 impl Machine {
     /// Reads the environment of this process.
     pub fn current() -> Result<Self> {
-        let os = if cfg!(windows) { Os::Windows } else { Os::Unix };
+        let os = match env::consts::OS {
+            "windows" => Os::Windows,
+            "macos" => Os::Mac,
+            _ => Os::Linux,
+        };
         let home = dirs::home_dir().context("could not find your home folder; set HOME")?;
         let working_folder = env::current_dir().unwrap_or_else(|_| home.clone());
         let variables = env::vars_os()
@@ -52,9 +87,14 @@ impl Machine {
     }
 
     pub(crate) fn folder(&self, folder: Folder) -> PathBuf {
-        let base = match self.variable(folder.variable) {
+        let Base(default, variable) = match self.os {
+            Os::Linux => folder.linux,
+            Os::Mac => folder.mac,
+            Os::Windows => folder.windows,
+        };
+        let base = match variable.and_then(|name| self.variable(name)) {
             Some(moved) => self.working_folder.join(moved),
-            None => descend(&self.home, folder.default),
+            None => descend(&self.home, default),
         };
         descend(&base, folder.then)
     }
@@ -62,7 +102,7 @@ impl Machine {
     /// The files on `PATH` that would run as `name`, in order.
     pub(crate) fn executables(&self, name: &OsStr) -> Vec<PathBuf> {
         let endings: &[&str] = match self.os {
-            Os::Unix => &[""],
+            Os::Linux | Os::Mac => &[""],
             Os::Windows => &["", ".exe", ".cmd"],
         };
         let names = endings.iter().map(|ending| [name, OsStr::new(ending)].join(OsStr::new("")));

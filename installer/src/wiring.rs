@@ -88,7 +88,7 @@ impl Obstacle {
 pub(crate) fn inspect(agent: &Agent, machine: &Machine, target: &Target) -> Wiring {
     let mut wiring = Wiring::default();
     let (mut files, mut drafts, mut targets) = (Vec::new(), Vec::new(), Vec::new());
-    for file in agent.files {
+    for file in agent.files(machine) {
         match file.open_main(machine, &Receipt::default(), agent.name) {
             Ok(draft) => {
                 for found in file.find(&draft, agent.name) {

@@ -73,12 +73,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         ));
     }
     checks.extend(agents().iter().flat_map(|agent| check_agent(agent, &machine, &target)));
-    if !agents().iter().any(|agent| agent.is_present(&machine)) {
-        checks.push(Check::note(
-            "agents",
-            "none was found; `crosslore install AGENT` wires one in all the same".into(),
-        ));
-    }
+    checks.extend(check_unwired(&machine, &target));
     checks.extend(check_capture(home));
     checks.push(check_encoder(home));
     checks.extend(Report::of(home).map(|model| match &model.problem {
@@ -162,11 +157,8 @@ fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec
         .into_iter()
         .map(|problem| Check::problem(agent.title, problem.what, problem.fix))
         .collect();
-    if !wiring.installed && agent.is_present(machine) {
-        checks.push(Check::note(
-            agent.title,
-            format!("not installed; `crosslore install {}` wires it in", agent.name),
-        ));
+    if wiring.installed && wiring.hooks.is_empty() && checks.is_empty() {
+        checks.push(Check::ok(agent.title, "its MCP server is set up".into()));
     }
     checks.extend(wiring.hooks.iter().map(|hook| match probe(hook) {
         Ok(took) => {
@@ -182,6 +174,20 @@ fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec
         ),
     }));
     checks
+}
+
+fn check_unwired(machine: &Machine, target: &Target) -> Option<Check> {
+    let present: Vec<_> = agents().iter().filter(|agent| agent.is_present(machine)).collect();
+    let unwired = present.iter().filter(|agent| !agent.inspect(machine, target).installed);
+    let (titles, names): (Vec<_>, Vec<_>) = unwired.map(|agent| (agent.title, agent.name)).unzip();
+    let what = match (titles.join(", "), names.join(" ")) {
+        _ if present.is_empty() => {
+            "none was found; `crosslore install AGENT` wires one in all the same".into()
+        }
+        _ if names.is_empty() => return None,
+        (titles, names) => format!("not installed in {titles}; run `crosslore install {names}`"),
+    };
+    Some(Check::note("agents", what))
 }
 
 /// Runs `hook` as its agent would. Its exit code says nothing, so it is asked to answer.

@@ -7,7 +7,8 @@ use crate::terminal::{Reported, ask, describe, hint, is_attended, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// claude, codex or opencode
+    /// claude, codex, opencode, gemini, copilot, cursor, windsurf, vscode, kiro, claude-desktop,
+    /// kimi or grok
     #[arg(value_name = "AGENT")]
     agents: Vec<String>,
     /// Every agent that is found on this machine
@@ -59,8 +60,13 @@ pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
 
 pub fn uninstall(home: &Home, arguments: Arguments) -> Result<()> {
     let (machine, target) = (Machine::current()?, Target::current(home.folder())?);
-    let chosen = arguments.choose(|_| arguments.all || arguments.agents.is_empty())?;
     let plan = |agent: &Agent| agent.plan_uninstall(&machine, &target);
+    let is_for_all = arguments.all || arguments.agents.is_empty();
+    let chosen =
+        arguments.choose(|agent| is_for_all && !plan(agent).is_ok_and(|plan| plan.is_empty()))?;
+    if chosen.is_empty() {
+        say!("crosslore is not installed in any agent");
+    }
     let outcome = carry_out(&chosen, plan, arguments.dry_run, "uninstalled", "not installed")?;
     ensure!(outcome.failed == 0, Reported);
     if !arguments.dry_run

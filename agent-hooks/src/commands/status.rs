@@ -64,15 +64,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         Err(absent) => format!("by words only: {absent}"),
     };
     field("search", Some(&search))?;
-    for Wired { name, installed, present, problems } in wired {
-        let state = match problems.first() {
-            Some(problem) => format!("{problem}; see `crosslore doctor`"),
-            None if installed => "installed".into(),
-            None if present => format!("not installed; run `crosslore install {name}`"),
-            None => "not found".into(),
-        };
-        field(name, Some(&state))?;
-    }
+    print_agents(&wired)?;
     field(
         "model",
         Some(&model.as_ref().map_or("no language model is on".into(), Report::summary)),
@@ -91,6 +83,21 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         format!("{} in a row; run `crosslore doctor`", plural(failed_captures, "capture"));
     field("failing", (failed_captures > 0).then_some(&failing))?;
     memory.map(drop)
+}
+
+fn print_agents(wired: &[Wired]) -> Result<()> {
+    let names = |is_listed: fn(&&Wired) -> bool| -> Vec<_> {
+        wired.iter().filter(is_listed).map(|agent| agent.name).collect()
+    };
+    let installed = names(|agent| agent.installed).join(", ");
+    field("installed in", Some(if installed.is_empty() { "no agent" } else { &installed }))?;
+    let found = names(|agent| agent.present && !agent.installed);
+    let offer = format!("{}; run `crosslore install --all`", found.join(", "));
+    field("also found", (!found.is_empty()).then_some(&offer))?;
+    for problem in wired.iter().filter_map(|agent| agent.problems.first()) {
+        field("problem", Some(&format!("{problem}; see `crosslore doctor`")))?;
+    }
+    Ok(())
 }
 
 fn memory(home: &Home) -> Result<Memory> {

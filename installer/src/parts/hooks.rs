@@ -1,4 +1,5 @@
 //! Command hooks in Claude Code's layout: `hooks.<event>` lists groups, and a group lists handlers.
+//! In Copilot's flat layout, a group is its own only handler.
 //!
 //! Our groups are appended and then updated where they stand, because Codex ties trust to position.
 
@@ -24,13 +25,15 @@ pub(crate) struct Handler {
     pub matcher: Value,
     pub fields: Value,
     pub is_alone: bool,
+    is_flat: bool,
     /// Set if it is ours.
     pub hook: Option<Hook>,
 }
 
 impl Handler {
-    fn path(&self) -> [&str; 5] {
-        ["hooks", &self.event, &self.group, "hooks", &self.index]
+    fn path(&self) -> Vec<&str> {
+        let inside: &[&str] = if self.is_flat { &[] } else { &["hooks", &self.index] };
+        [&self.group_path(), inside].concat()
     }
 
     fn group_path(&self) -> [&str; 3] {
@@ -46,7 +49,7 @@ pub(crate) fn handlers(draft: &Draft, agent: &str) -> Vec<Handler> {
     let mut found = Vec::new();
     for (event, groups) in draft.get(&["hooks"]).and_then(Value::as_object).into_iter().flatten() {
         for (position, group) in groups.as_array().into_iter().flatten().enumerate() {
-            let members = group["hooks"].as_array().map_or(&[][..], Vec::as_slice);
+            let members = members(group);
             found.extend(members.iter().enumerate().map(|(index, fields)| Handler {
                 event: event.clone(),
                 group: position.to_string(),
@@ -54,6 +57,7 @@ pub(crate) fn handlers(draft: &Draft, agent: &str) -> Vec<Handler> {
                 matcher: group["matcher"].clone(),
                 fields: fields.clone(),
                 is_alone: members.len() == 1,
+                is_flat: is_flat(group),
                 hook: match words(fields) {
                     line if line.len() == 1 => Hook::from_line(&line[0], agent),
                     words => Hook::from_words(Launch::Direct, words, agent),
@@ -62,6 +66,14 @@ pub(crate) fn handlers(draft: &Draft, agent: &str) -> Vec<Handler> {
         }
     }
     found
+}
+
+fn is_flat(group: &Value) -> bool {
+    !group["hooks"].is_array()
+}
+
+fn members(group: &Value) -> &[Value] {
+    group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice)
 }
 
 fn ours(draft: &Draft, agent: &str) -> Vec<Handler> {
@@ -92,7 +104,7 @@ impl Part for Hooks {
         }
         for (event, group) in manifest.as_object().into_iter().flatten() {
             let mut group = group.clone();
-            let fields = &mut group["hooks"][0];
+            let fields = if is_flat(&group) { &mut group } else { &mut group["hooks"][0] };
             if launch == Launch::Direct {
                 fields["command"] = json!(hook.words[0]);
                 fields["args"] = json!(hook.words[1..]);
@@ -124,7 +136,7 @@ fn spare(mut ours: Vec<Handler>, manifest: &Value) -> Option<Handler> {
 }
 
 fn refresh(draft: &mut Draft, handler: &Handler, group: &Value) -> Result<()> {
-    let wanted = &group["hooks"][0];
+    let wanted = &members(group)[0];
     update(draft, &handler.path(), wanted)?;
     if wanted.get("args").is_none() && handler.fields.get("args").is_some() {
         draft.remove(&[&handler.path()[..], &["args"]].concat())?;

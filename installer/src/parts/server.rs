@@ -16,7 +16,12 @@ pub(crate) struct Server {
 
 impl Server {
     fn target(&self, draft: &Draft) -> Option<Target> {
-        Target::from_words(&words(draft.get(&[self.table, NAME])?), &["mcp"])
+        let words = words(draft.get(&[self.table, NAME])?);
+        let plain = match &words[..] {
+            [plain @ .., flag, _agent] if flag == "--agent" => plain,
+            all => all,
+        };
+        Target::from_words(plain, &["mcp"])
     }
 }
 

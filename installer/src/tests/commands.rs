@@ -86,7 +86,7 @@ fn settings_copied_from_windows_get_the_unix_form() {
     let mut home = Home::new();
     home.machine.os = Os::Windows;
     home.install("claude");
-    home.machine.os = Os::Unix;
+    home.machine.os = Os::Linux;
     home.target = Target {
         binary: "/opt/homebrew/bin/crosslore".into(),
         store: home.path("Library/Application Support"),

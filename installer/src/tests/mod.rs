@@ -1,5 +1,6 @@
 //! The installer at work on a throwaway home.
 
+mod catalog;
 mod commands;
 mod edits;
 #[cfg(unix)]
@@ -17,7 +18,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::machine::Os;
-use crate::{Machine, Plan, Target, Wiring, agent, syntax};
+use crate::{Machine, Plan, Target, Wiring, agent, agents, syntax};
 
 const SETTINGS: &str = ".claude/settings.json";
 const STATE: &str = ".claude.json";
@@ -44,7 +45,7 @@ impl Home {
         let machine = Machine {
             working_folder: home.clone(),
             home,
-            os: Os::Unix,
+            os: Os::Linux,
             variables: Default::default(),
         };
         let home = Self { machine, target, _folder: folder };

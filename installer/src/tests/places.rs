@@ -7,10 +7,23 @@ fn agents_are_found_by_any_spelling() {
     for spelling in ["claude", "Claude", "claude-code", "CLAUDE_CODE", "Claude Code"] {
         assert_eq!(agent(spelling).unwrap().name, "claude");
     }
-    assert_eq!(
-        agent("vim").err().unwrap().to_string(),
-        "unknown agent `vim`; choose from claude, codex, opencode"
-    );
+    for (spelling, name) in [
+        ("Gemini CLI", "gemini"),
+        ("github-copilot", "copilot"),
+        ("cursor-agent", "cursor"),
+        ("devin", "windsurf"),
+        ("code", "vscode"),
+        ("VS Code", "vscode"),
+        ("Claude Desktop", "claude-desktop"),
+        ("kimi-code", "kimi"),
+    ] {
+        assert_eq!(agent(spelling).unwrap().name, name);
+    }
+    for one in agents() {
+        assert!(one.names().all(|name| agent(name).unwrap().name == one.name));
+    }
+    let error = agent("vim").err().unwrap().to_string();
+    assert!(error.starts_with("unknown agent `vim`; choose from claude, codex, opencode, gemini"));
 }
 
 #[test]

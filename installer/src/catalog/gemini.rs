@@ -1,0 +1,38 @@
+//! Gemini CLI.
+
+use crate::agent::{Agent, File, History};
+use crate::draft::Format;
+use crate::hook::Launch;
+use crate::machine::Folder;
+use crate::parts::{Hooks, Server};
+use crate::wiring::Obstacle::Switch;
+
+const CONFIG: Folder = Folder::moved_by("GEMINI_CLI_HOME", "").then(".gemini");
+
+pub(super) const AGENT: Agent = Agent {
+    name: "gemini",
+    title: "Gemini CLI",
+    executables: &["gemini"],
+    folders: &[CONFIG],
+    files: &[File {
+        parts: &[
+            &Hooks {
+                manifest: include_str!("../../../plugins/gemini/hooks.json"),
+                on_windows: Launch::PowerShell,
+            },
+            &Server {
+                table: "mcpServers",
+                manifest: include_str!("../../../plugins/gemini/server.json"),
+            },
+        ],
+        obstacles: &[
+            Switch("hooksConfig.enabled", "false", "all hooks"),
+            Switch("hooksConfig.disabled", "\"crosslore\"", "crosslore's hooks"),
+            Switch("mcp.excluded", "\"crosslore\"", "the memory tools"),
+        ],
+        ..File::new(CONFIG, "settings.json", Format::JSON)
+    }],
+    history: &[History { folder: CONFIG, variable: None, names: &["tmp"] }],
+    expands: &["${"],
+    ..Agent::PLAIN
+};

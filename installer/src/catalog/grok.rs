@@ -1,0 +1,27 @@
+//! xAI's Grok Build.
+
+use crate::agent::{Agent, File};
+use crate::draft::Format;
+use crate::machine::Folder;
+use crate::parts::Server;
+use crate::wiring::Obstacle::Switch;
+
+const CONFIG: Folder = Folder::moved_by("GROK_HOME", ".grok");
+
+pub(super) const AGENT: Agent = Agent {
+    name: "grok",
+    title: "Grok",
+    aliases: &["Grok CLI", "Grok Build"],
+    executables: &["grok"],
+    folders: &[CONFIG],
+    files: &[File {
+        parts: &[&Server {
+            table: "mcp_servers",
+            manifest: include_str!("../../../plugins/grok/server.json"),
+        }],
+        obstacles: &[Switch("mcp_servers.crosslore.enabled", "false", "the memory tools")],
+        ..File::new(CONFIG, "config.toml", Format::Toml)
+    }],
+    expands: &["${"],
+    ..Agent::PLAIN
+};
