@@ -150,3 +150,17 @@ CREATE TABLE forgotten (
 
 -- Turns whose text changed, for the index to follow.
 CREATE TABLE scrubs (seq INTEGER PRIMARY KEY, turn INTEGER NOT NULL);
+
+-- What applications keep through the memory tool. `agent` is the one that wrote last.
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    space INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (space, path)
+);
+
+-- The facts that are the lines of those files.
+CREATE TABLE filed (fact TEXT PRIMARY KEY, file INTEGER NOT NULL) WITHOUT ROWID;
+CREATE INDEX filed_by_file ON filed (file);
