@@ -1,6 +1,6 @@
 //! Finds the sessions in a file or a folder, by content and never by name.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Transcript;
-use crate::reader::READERS;
+use crate::reader::{self, READERS};
 
 /// Folders that are large and hold no transcripts.
 const PASSED_OVER: [&str; 2] = [".git", "node_modules"];
@@ -32,6 +32,34 @@ pub struct Discovery {
     pub found: Vec<Found>,
     /// What could not be opened during the walk of a folder.
     pub unreadable: Vec<(PathBuf, anyhow::Error)>,
+}
+
+impl Discovery {
+    /// Adds what was found elsewhere, which may be the same sessions in another form.
+    pub fn merge(&mut self, other: Self) {
+        self.found.extend(other.found);
+        self.unreadable.extend(other.unreadable);
+        self.drop_copies();
+    }
+
+    /// Keeps the fullest form of each session. A copy may still know its folder.
+    fn drop_copies(&mut self) {
+        let id = |found: &Found| (found.transcript.agent.clone(), found.transcript.session.clone());
+        let rank = |Found { transcript, .. }: &Found| {
+            reader::named(&transcript.agent).map_or(0, |reader| reader.rank(transcript))
+        };
+        let mut best: HashMap<_, (u8, Option<PathBuf>)> = HashMap::new();
+        for found in &self.found {
+            let (highest, folder) = best.entry(id(found)).or_default();
+            *highest = rank(found).max(*highest);
+            *folder = folder.take().or_else(|| found.folder.clone());
+        }
+        self.found.retain_mut(|found| {
+            let (highest, folder) = &best[&id(found)];
+            found.folder = found.folder.take().or_else(|| folder.clone());
+            rank(found) == *highest
+        });
+    }
 }
 
 /// Lists the sessions that a person held, in a file or anywhere under a folder.
@@ -86,7 +114,7 @@ fn walk(root: &Path) -> Discovery {
             Err(error) => discovery.unreadable.push((entry.into_path(), error)),
         }
     }
-    drop_migrated(&mut discovery.found);
+    discovery.drop_copies();
     discovery
 }
 
@@ -95,12 +123,4 @@ fn wanted(entry: &DirEntry) -> bool {
     let passed_over =
         entry.depth() > 0 && PASSED_OVER.iter().any(|name| entry.file_name() == *name);
     entry.file_type().is_file() || (entry.file_type().is_dir() && !passed_over)
-}
-
-/// An agent that moved its sessions from folders into a database leaves the stale folders behind.
-fn drop_migrated(found: &mut Vec<Found>) {
-    let id = |found: &Found| (found.transcript.agent.clone(), found.transcript.session.clone());
-    let in_files: HashSet<_> =
-        found.iter().filter(|found| found.transcript.path.is_file()).map(id).collect();
-    found.retain(|found| !(found.transcript.path.is_dir() && in_files.contains(&id(found))));
 }

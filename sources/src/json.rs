@@ -69,6 +69,15 @@ impl<'a> Json<'a> {
         self.0.starts_with('"')
     }
 
+    pub fn is_list(self) -> bool {
+        self.0.starts_with('[')
+    }
+
+    /// The bytes of its source text.
+    pub fn size(self) -> usize {
+        self.0.len()
+    }
+
     pub fn text(self) -> Cow<'a, str> {
         match self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
             None => Cow::Borrowed(""),

@@ -6,8 +6,11 @@
 
 mod claude;
 mod codex;
+mod compactions;
 mod discover;
+mod entries;
 mod exhibits;
+mod gemini;
 mod json;
 mod jsonl;
 mod key;
@@ -15,8 +18,10 @@ mod opencode;
 mod prompt;
 mod reader;
 mod text;
+mod todos;
 mod transcript;
 
+pub use compactions::Compactions;
 pub use discover::{Discovery, Found, discover};
 pub use exhibits::Exhibits;
 pub use prompt::typed_in;

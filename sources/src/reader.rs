@@ -7,10 +7,11 @@ use crosslore_memory::Exhibit;
 
 use crate::claude::Claude;
 use crate::codex::Codex;
+use crate::gemini::Gemini;
 use crate::opencode::OpenCode;
-use crate::{Batch, Found, Transcript};
+use crate::{Batch, Compactions, Found, Transcript};
 
-pub const READERS: &[&dyn Reader] = &[&Claude, &Codex, &OpenCode];
+pub const READERS: &[&dyn Reader] = &[&Claude, &Codex, &OpenCode, &Gemini];
 
 pub trait Reader {
     /// The name in [`Transcript::agent`].
@@ -21,6 +22,11 @@ pub trait Reader {
 
     /// The sessions in a regular file or a folder, or `None` if it is not in this reader's format.
     fn recognise(&self, path: &Path) -> Result<Option<Vec<Found>>>;
+
+    /// Of the places that hold one session, only those of the highest rank are read.
+    fn rank(&self, _transcript: &Transcript) -> u8 {
+        0
+    }
 
     fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch>;
 
@@ -35,6 +41,10 @@ pub trait Reader {
     /// The subagents that `transcript` started, given the cursor at the end of its exhibits.
     fn subagents(&self, _transcript: &Transcript, _cursor: &str) -> Result<Vec<Transcript>> {
         Ok(Vec::new())
+    }
+
+    fn compactions(&self, _transcript: &Transcript, _cursor: &str) -> Result<Compactions> {
+        Ok(Compactions::default())
     }
 
     fn size(&self, transcript: &Transcript) -> Result<u64>;

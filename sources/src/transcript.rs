@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use crosslore_memory::Record;
 use serde::{Deserialize, Serialize};
 
-use crate::{Exhibits, exhibits, reader};
+use crate::{Compactions, Exhibits, exhibits, reader};
 
 /// A line or row larger than this is skipped. Pasted images make lines of a few megabytes.
 pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
@@ -14,11 +14,11 @@ pub(crate) const MAX_RECORD_BYTES: u64 = 32 << 20;
 /// Where an agent keeps one session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transcript {
-    /// `claude`, `codex` or `opencode`.
+    /// The name of a reader, such as `claude`.
     pub agent: String,
     /// The agent's own id for the session.
     pub session: String,
-    /// A `.jsonl` or `.jsonl.zst` file, OpenCode's database, or OpenCode's `storage` folder.
+    /// The session's own file, or the database or folder that holds all of them.
     pub path: PathBuf,
 }
 
@@ -52,6 +52,16 @@ impl Transcript {
     /// What each subagent saw follows the session's own exhibits, and none of it is typed.
     pub fn exhibits(&self, cursor: &str, max_bytes: u64) -> Result<Exhibits> {
         exhibits::read(reader::named(&self.agent)?, self, cursor, max_bytes)
+            .with_context(|| format!("could not read {}", self.path.display()))
+    }
+
+    /// How often after `cursor` the model lost its context, and with it the briefing.
+    ///
+    /// It reads only what is new, with a cursor of its own. An agent that tells its hooks of a
+    /// compaction gives 0.
+    pub fn compactions(&self, cursor: &str) -> Result<Compactions> {
+        reader::named(&self.agent)?
+            .compactions(self, cursor)
             .with_context(|| format!("could not read {}", self.path.display()))
     }
 

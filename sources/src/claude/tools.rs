@@ -6,6 +6,7 @@ use crate::exhibits::Origin;
 use crate::json::{Json, Object};
 use crate::jsonl::{Call, Intent, OpenCalls};
 use crate::text::{self, OWN_SERVER};
+use crate::todos;
 
 /// Tools whose results repeat what the agent wrote or the person answered.
 const ECHOING: &[&str] = &[
@@ -46,6 +47,8 @@ const STOPS: &[&str] = &[
     "was denied",
 ];
 
+const NEW_TASK: &str = "new";
+
 /// Tools are named `mcp__SERVER__TOOL`, or `mcp__plugin_PLUGIN_SERVER__TOOL`.
 pub fn is_ours(tool: &str) -> bool {
     let server = tool.strip_prefix("mcp__").and_then(|rest| rest.split("__").next());
@@ -64,6 +67,14 @@ pub fn call(block: &Object) -> Option<Call> {
         }
         "Edit" | "MultiEdit" | "Write" => edit("file_path")?,
         "NotebookEdit" => edit("notebook_path")?,
+        "TodoWrite" => Intent::Plan(todos::listed(input().get("todos"), "content")?),
+        // Its result tells the new task's id.
+        "TaskCreate" => Intent::Plan(todos::change(NEW_TASK, &input().text("subject"), "pending")?),
+        "TaskUpdate" => {
+            let input = input();
+            let (id, subject) = (input.text("taskId"), input.text("subject"));
+            Intent::Plan(todos::change(&id, &subject, &input.text("status"))?)
+        }
         _ => return None,
     };
     Some(Call { id: block.string("id")?, intent })
@@ -117,8 +128,23 @@ pub fn outcome(line: &Object, result: &Object, open: &mut OpenCalls) -> Vec<Act>
             text::command(&line, 0, String::new).into_iter().collect()
         }
         Some(Intent::Edit(paths)) => paths.into_iter().map(Act::Edit).collect(),
+        Some(Intent::Plan(change)) => planned(change, &details, result).into_iter().collect(),
         Some(_) => Vec::new(),
     }
+}
+
+/// An update of a task that does not exist fails without being an error.
+fn planned(mut change: Act, details: &Object, result: &Object) -> Option<Act> {
+    if let Act::Todos { items, .. } = &mut change
+        && let Some(task) = items.iter_mut().find(|task| task.key == NEW_TASK)
+    {
+        let announced = || {
+            let output = result.get("content").texts().concat();
+            Some(output.strip_prefix("Task #")?.split_once(' ')?.0.to_owned())
+        };
+        task.key = details.object("task").string("id").or_else(announced)?;
+    }
+    (!details.has("success") || details.flag("success")).then_some(change)
 }
 
 /// Nothing if the command was refused, blocked or stopped.

@@ -2,6 +2,7 @@
 
 mod exhibits;
 mod rollout;
+mod script;
 mod tools;
 
 use std::path::{Path, PathBuf};

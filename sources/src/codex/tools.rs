@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use crosslore_memory::Act;
 
+use super::script;
 use crate::exhibits::Origin;
 use crate::json::{Json, Object};
 use crate::jsonl::{Call, Intent, OpenCalls};
 use crate::text::{self, OWN_SERVER};
+use crate::todos;
 
 /// Tools whose results repeat what the agent wrote or the person answered.
 const ECHOING: &[&str] = &[
@@ -20,6 +22,9 @@ const ECHOING: &[&str] = &[
     "update_goal",
     "update_plan",
 ];
+
+/// How the output opens once a plan is accepted, from a direct call and from a script.
+const PLANNED: [&str; 2] = ["Plan updated", "Script completed"];
 
 /// Whether `call` goes to our server and nowhere else.
 pub fn is_ours(call: &Object) -> bool {
@@ -44,8 +49,8 @@ fn uses(script: &str) -> impl Iterator<Item = &str> {
 pub fn origin(item: &Object) -> Origin {
     match (call(item).map(|call| call.intent), &*item.text("name")) {
         (Some(Intent::Run(line)), _) => Origin::of_command(&line),
+        (_, "exec") => script_origin(&item.text("input")),
         (Some(_), _) => Origin::Echo,
-        (None, "exec") => script_origin(&item.text("input")),
         _ if is_ours(item) => Origin::Ours,
         (None, tool) if ECHOING.contains(&tool) && !item.text("namespace").starts_with("mcp__") => {
             Origin::Echo
@@ -90,6 +95,11 @@ pub fn call(item: &Object) -> Option<Call> {
     let intent = match &*item.text("type") {
         "local_shell_call" => shell(item.object("action").get("command")),
         "custom_tool_call" if item.text("name") == "apply_patch" => patch(&item.text("input")),
+        "custom_tool_call" if item.text("name") == "exec" => {
+            let source = item.text("input");
+            uses(&source).find(|tool| tool.starts_with("update_plan("))?;
+            Intent::Plan(todos::list(script::plan(&source)?))
+        }
         "function_call" => {
             let arguments = item.text("arguments");
             let arguments = Object::parse(&arguments).unwrap_or_else(|| item.object("arguments"));
@@ -98,6 +108,9 @@ pub fn call(item: &Object) -> Option<Call> {
                 "shell" | "shell_command" | "container.exec" => shell(arguments.get("command")),
                 "apply_patch" => patch(&arguments.text("input")),
                 "request_user_input" => questions(&arguments),
+                "update_plan" if !item.text("namespace").starts_with("mcp__") => {
+                    Intent::Plan(todos::listed(arguments.get("plan"), "step")?)
+                }
                 _ => return None,
             }
         }
@@ -154,7 +167,8 @@ pub fn outcome(intent: Intent, item: &Object) -> Vec<Act> {
         Intent::Edit(paths) if matches!(exit(&output), Some((0, _))) => {
             paths.into_iter().map(Act::Edit).collect()
         }
-        Intent::Edit(_) => Vec::new(),
+        Intent::Plan(change) if text::starts_with_any(&output, &PLANNED) => vec![change],
+        Intent::Edit(_) | Intent::Plan(_) | Intent::Say(_) => Vec::new(),
         Intent::Ask(questions) => {
             let answers = Object::parse(&output).unwrap_or_default().object("answers");
             let answer = |(id, question): &(String, String)| {

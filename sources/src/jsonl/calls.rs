@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::path::PathBuf;
 
+use crosslore_memory::Act;
 use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
@@ -24,6 +25,10 @@ pub enum Intent {
     Edit(Vec<PathBuf>),
     /// Questions to the person, each after its id.
     Ask(Vec<(String, String)>),
+    /// A change to the to-do list.
+    Plan(Act),
+    /// Words that are the person's unless a later line shows otherwise.
+    Say(String),
 }
 
 /// The offset of a line, and which of its calls is meant.

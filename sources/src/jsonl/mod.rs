@@ -7,6 +7,7 @@ mod calls;
 mod lines;
 mod origins;
 mod source;
+mod told;
 
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
@@ -22,9 +23,10 @@ use self::calls::Bookmark;
 pub use self::calls::{Call, Intent, OpenCalls};
 use self::lines::{Lines, Seal};
 pub use self::origins::Origins;
+pub use self::told::Told;
 use crate::json::{self, Object};
 use crate::transcript::MAX_RECORD_BYTES;
-use crate::{Batch, exhibits};
+use crate::{Batch, Compactions, exhibits};
 
 /// One agent's lines. The value is what it must remember between lines, and is stored in the
 /// cursor, so it holds no text.
@@ -77,6 +79,19 @@ pub fn exhibits<W: Witness>(path: &Path, saved: &str, max_bytes: u64) -> Result<
         found.extend(witness.exhibits(line, !found.is_empty()));
         found
     })
+}
+
+/// Counts the new lines at which `is_compacted` holds, given the state that it keeps.
+pub fn count<S: Default + Serialize + DeserializeOwned>(
+    path: &Path,
+    saved: &str,
+    is_compacted: fn(&mut S, &Object) -> bool,
+) -> Result<Compactions> {
+    let no_calls = |_: &Object| Vec::new();
+    let batch = scan(path, saved, u64::MAX, no_calls, |state, line, _, _| {
+        is_compacted(state, line).then_some(()).into_iter().collect()
+    })?;
+    Ok(Compactions { count: batch.records.len(), cursor: batch.cursor })
 }
 
 /// The witness that a cursor of [`exhibits`] holds.

@@ -59,6 +59,11 @@ impl Reader for OpenCode {
         Ok(Some(found))
     }
 
+    /// Moving the sessions into the database left the stale folders behind.
+    fn rank(&self, transcript: &Transcript) -> u8 {
+        transcript.path.is_file().into()
+    }
+
     fn read(&self, transcript: &Transcript, cursor: &str, max_bytes: u64) -> Result<Batch> {
         let Some((store, session)) = find(transcript)?.filter(|(_, session)| !session.is_subagent)
         else {

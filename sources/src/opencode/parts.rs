@@ -8,6 +8,7 @@ use super::progress::{Author, Part};
 use super::templates::Templates;
 use crate::json::Object;
 use crate::text::{self, OWN_SERVER};
+use crate::todos;
 
 const SHELL_ESCAPE: &str = "The following tool was executed by the user";
 const REFUSAL: &str =
@@ -92,6 +93,7 @@ fn outcome(tool: &str, state: &Object) -> Vec<Act> {
             edits(input.string("filePath").map(PathBuf::from).into_iter().collect())
         }
         "apply_patch" | "patch" => edits(text::patched_files(&input.text("patchText"))),
+        "todowrite" => todos::listed(input.get("todos"), "content").into_iter().collect(),
         "question" => input
             .objects("questions")
             .zip(metadata.get("answers").items())

@@ -6,6 +6,7 @@
 const TAGS: &[&str] = &[
     // Written by the agents.
     "environment-context",
+    "hook-context",
     "hook-prompt",
     "local-command-caveat",
     "local-command-stderr",

@@ -49,7 +49,10 @@ pub fn command(line: &str, exit_code: i64, output: impl FnOnce() -> String) -> O
 
 /// `text` without the blocks that programs put into it; `None` if that leaves nothing.
 pub fn prose(text: &str) -> Option<String> {
-    let text = blocks::strip(&text.replace("\r\n", "\n"));
+    let mut text = blocks::strip(&text.replace("\r\n", "\n"));
+    if text.contains("&lt;crosslore-") || text.contains("＜crosslore-") {
+        text = blocks::strip_ours(&unescape(&text));
+    }
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
@@ -66,6 +69,9 @@ pub fn injected(text: &str) -> Option<Exhibit> {
         None
     } else if starts_with_any(text, RELAYS) {
         foreign(text)
+    } else if let Some((before, rest)) = text.split_once("<hook_context>") {
+        let text = before.to_owned() + &unescape(&rest.replace("</hook_context>", "\n"));
+        foreign(&blocks::strip_ours(&text))
     } else {
         foreign(&blocks::strip_ours(text))
     }
@@ -76,6 +82,11 @@ pub fn insertions(text: &str) -> Vec<Exhibit> {
     let mut exhibits = Vec::new();
     blocks::split(text, |block| exhibits.extend(injected(block)));
     exhibits
+}
+
+/// Gemini CLI escapes angle brackets in a hook's context, so our hooks send it wide ones.
+fn unescape(text: &str) -> String {
+    text.replace("&lt;", "<").replace("&gt;", ">").replace('＜', "<").replace('＞', ">")
 }
 
 /// What stands between `<tag>` and the last `</tag>`.

@@ -29,6 +29,11 @@ fn codex_sessions_read_as_recorded() {
 }
 
 #[test]
+fn gemini_sessions_read_as_recorded() {
+    insta::assert_snapshot!(report(&fixture("gemini")));
+}
+
+#[test]
 fn opencode_sessions_read_as_recorded() {
     let scratch = Scratch::new();
     let (path, _writer) = scratch.opencode("opencode.db");
@@ -51,6 +56,7 @@ fn subagents_give_nothing_even_when_a_hook_names_their_file() {
         ("claude", "claude/subagent.jsonl"),
         ("codex", "codex/subagent-child.jsonl"),
         ("codex", "codex/subagent-child-v1.jsonl"),
+        ("gemini", "gemini/subagent.jsonl"),
     ] {
         assert_eq!(discover(&fixture(name)).unwrap().found, []);
         assert_eq!(read_all(&transcript(agent, &fixture(name))), []);

@@ -19,13 +19,13 @@ pub fn transcript(agent: &str, path: &Path) -> Transcript {
     Transcript { agent: agent.into(), session: "the-hook's-id".into(), path: path.into() }
 }
 
-/// Every Claude Code and Codex fixture, subagents included.
+/// Every fixture of JSON lines, subagents included.
 pub fn line_fixtures() -> Vec<Transcript> {
     let of = |agent| {
         let files = fs::read_dir(fixture(agent)).unwrap();
         files.map(move |file| transcript(agent, &file.unwrap().path()))
     };
-    let mut all: Vec<_> = ["claude", "codex"].into_iter().flat_map(of).collect();
+    let mut all: Vec<_> = ["claude", "codex", "gemini"].into_iter().flat_map(of).collect();
     all.sort_by_key(|transcript| transcript.path.clone());
     all
 }
