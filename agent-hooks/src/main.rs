@@ -10,6 +10,7 @@ mod model;
 mod place;
 mod reading;
 mod reopen;
+mod rules;
 mod state;
 mod terminal;
 mod web;

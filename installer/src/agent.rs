@@ -1,15 +1,16 @@
 //! An agent described as data, and the plans that follow from the description.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use crate::draft::{Draft, Format};
+use crate::draft::{Draft, Drafts, Format};
 use crate::machine::{Folder, Machine, descend};
 use crate::parts::{Found, Part, Setting};
 use crate::plan::Plan;
 use crate::receipt::Receipt;
+use crate::rules::{Rules, RulesFile, Spread};
 use crate::target::{Target, as_text};
 use crate::trust;
 use crate::wiring::{self, Obstacle, Wiring};
@@ -25,6 +26,8 @@ pub struct Agent {
     /// Those that show that it is present, its config folder first.
     pub(crate) folders: &'static [Folder],
     pub(crate) files: &'static [File],
+    /// Its global instruction files. With none, it gets the rules in its briefing.
+    pub(crate) rules: &'static [RulesFile],
     pub(crate) history: &'static [History],
     /// What opens a variable in its config, which a path of ours must not contain.
     pub(crate) expands: &'static [&'static str],
@@ -65,6 +68,7 @@ impl Agent {
         executables: &[],
         folders: &[],
         files: &[],
+        rules: &[],
         history: &[],
         expands: &[],
         reviews_hooks: false,
@@ -126,33 +130,61 @@ impl Agent {
                     .then(|| note.to_owned()),
             );
         }
-        Ok(Plan::new(drafts, false, &target.store, notes))
+        let mut drafts = Drafts { receipt: &receipt, all: drafts };
+        let rules = Rules::load(&target.store).map_err(left_alone)?;
+        if !rules.text().is_empty() {
+            let is_wired =
+                |agent: &Self| agent.name == self.name || agent.is_wired_to(&target.store, machine);
+            let spread = Spread { rules: &rules, machine, is_wired: &is_wired };
+            let hindrances = spread.to(self, &mut drafts).map_err(left_alone)?.hindrances;
+            notes.extend(
+                hindrances
+                    .iter()
+                    .map(|why| format!("It gets your rules in its briefing, because {why}.")),
+            );
+        }
+        Ok(Plan::new(drafts, &target.store, notes))
     }
 
     /// Removes our entries whichever binary and store they name; `target` only locates the receipt.
     pub fn plan_uninstall(&self, machine: &Machine, target: &Target) -> Result<Plan> {
         let receipt = Receipt::load(&target.store);
-        let (mut drafts, mut notes) = (Vec::new(), Vec::new());
+        let mut drafts = Drafts::new(&receipt);
+        let rules = Rules::load(&target.store).unwrap_or_else(|_| Rules::none(&target.store));
+        let is_wired =
+            |agent: &Self| agent.name != self.name && agent.is_wired_to(&target.store, machine);
+        let spread = Spread { rules: &rules, machine, is_wired: &is_wired };
+        let hindrances = spread.to(self, &mut drafts).map_err(left_alone)?.hindrances;
+        let mut notes: Vec<_> = hindrances.iter().map(|what| format!("{what}.")).collect();
         for file in self.files(machine) {
-            for mut draft in file.open_all(machine, &receipt).map_err(left_alone)? {
-                let others = trust::positions_of_others(self, &draft);
+            for path in file.paths(machine) {
+                let draft = drafts.open(path, file.format).map_err(left_alone)?;
+                draft.is_released = true;
+                let others = trust::positions_of_others(self, draft);
                 file.parts
                     .iter()
                     .rev()
-                    .try_for_each(|part| part.uninstall(&mut draft, self.name))
+                    .try_for_each(|part| part.uninstall(draft, self.name))
                     .map_err(left_alone)?;
-                if others != trust::positions_of_others(self, &draft) {
-                    notes.push(trust::shift_note(self, &draft));
+                if others != trust::positions_of_others(self, draft) {
+                    notes.push(trust::shift_note(self, draft));
                 }
-                drafts.push(draft);
             }
         }
-        Ok(Plan::new(drafts, true, &target.store, notes))
+        Ok(Plan::new(drafts, &target.store, notes))
     }
 
     /// Reads the agent's files and reports what keeps crosslore from working there.
     pub fn inspect(&self, machine: &Machine, target: &Target) -> Wiring {
         wiring::inspect(self, machine, target)
+    }
+
+    pub(crate) fn is_wired_to(&self, store: &Path, machine: &Machine) -> bool {
+        self.files(machine).any(|file| {
+            let draft = file.open_main(machine, &Receipt::default(), self.name);
+            let found = draft.map(|draft| file.find(&draft, self.name)).unwrap_or_default();
+            found.iter().any(|found| wiring::is_same(&found.target.store, store))
+        })
     }
 
     fn check_paths(&self, target: &Target) -> Result<()> {
@@ -199,9 +231,16 @@ impl File {
         self.parts.iter().flat_map(|part| part.find(draft, agent)).collect()
     }
 
-    fn open_all(&self, machine: &Machine, receipt: &Receipt) -> Result<Vec<Draft>> {
+    fn paths(&self, machine: &Machine) -> Vec<PathBuf> {
         let names = if self.names.is_empty() { &[self.name] } else { self.names };
-        names.iter().map(|name| self.open(name, machine, receipt)).collect()
+        names.iter().map(|name| descend(&machine.folder(self.folder), name)).collect()
+    }
+
+    pub(crate) fn open_all(&self, machine: &Machine, receipt: &Receipt) -> Result<Vec<Draft>> {
+        self.paths(machine)
+            .into_iter()
+            .map(|path| Draft::open(path, self.format, receipt))
+            .collect()
     }
 
     /// The file that has our entries, or else one that the user has, or else a new one.
@@ -215,12 +254,10 @@ impl File {
             self.open_all(machine, receipt)?.into_iter().filter(|draft| draft.before.is_some());
         match existing.min_by_key(|draft| self.find(draft, agent).is_empty()) {
             Some(draft) => Ok(draft),
-            None => self.open(self.name, machine, receipt),
+            None => {
+                Draft::open(descend(&machine.folder(self.folder), self.name), self.format, receipt)
+            }
         }
-    }
-
-    fn open(&self, name: &str, machine: &Machine, receipt: &Receipt) -> Result<Draft> {
-        Draft::open(descend(&machine.folder(self.folder), name), self.format, receipt)
     }
 }
 

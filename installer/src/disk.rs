@@ -34,6 +34,14 @@ pub(crate) fn destination(path: &Path) -> Result<PathBuf> {
     bail!("{} is a loop of symbolic links", path.display())
 }
 
+/// The same for every way to one file, which need not exist.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let file = destination(path).unwrap_or_else(|_| path.into());
+    let resolve = |above: &Path| Some((above.canonicalize().ok()?, file.strip_prefix(above).ok()?));
+    let resolved = file.ancestors().find_map(resolve);
+    resolved.map_or(file.clone(), |(above, rest)| above.iter().chain(rest).collect())
+}
+
 /// Creates the folders above `file`, for the user alone, and adds the new ones to `created`.
 pub(crate) fn create_folders(file: &Path, created: &mut Vec<PathBuf>) -> Result<()> {
     let missing: Vec<_> = file.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();

@@ -17,6 +17,7 @@ pub(crate) enum Format {
     /// With the root that a new file starts from.
     Json(&'static str),
     Toml,
+    Markdown,
     /// A file that is wholly ours.
     Script,
 }
@@ -25,6 +26,27 @@ impl Format {
     pub(crate) const JSON: Self = Self::Json("{}");
 }
 
+/// The files of one plan, each opened once.
+pub(crate) struct Drafts<'a> {
+    pub receipt: &'a Receipt,
+    pub all: Vec<Draft>,
+}
+
+impl<'a> Drafts<'a> {
+    pub(crate) fn new(receipt: &'a Receipt) -> Self {
+        Self { receipt, all: Vec::new() }
+    }
+
+    pub(crate) fn open(&mut self, path: PathBuf, format: Format) -> Result<&mut Draft> {
+        let index = self.all.iter().position(|draft| draft.path == path).unwrap_or(self.all.len());
+        if index == self.all.len() {
+            self.all.push(Draft::open(path, format, self.receipt)?);
+        }
+        Ok(&mut self.all[index])
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Draft {
     pub path: PathBuf,
     /// As it is on disk.
@@ -35,6 +57,8 @@ pub(crate) struct Draft {
     pub origin: Option<Origin>,
     /// Nothing of ours was in it before this install.
     pub is_new_to_us: bool,
+    /// Nothing of ours is left in it.
+    pub is_released: bool,
     /// Our edits in words. They quote only our own values, since the file may hold secrets.
     pub edits: Vec<String>,
     format: Format,
@@ -53,6 +77,7 @@ impl Draft {
         Ok(Self {
             origin: receipt.files.get(&path).cloned(),
             is_new_to_us: false,
+            is_released: false,
             path,
             before,
             text,
@@ -105,7 +130,13 @@ impl Draft {
 
     /// Adds `value` to the end of the list at `path`.
     pub(crate) fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
-        self.append(path, None, value)?;
+        if self.format == Format::Toml {
+            let kept =
+                toml::push(&mut self.text, path, value)?.map(|path| (pointer(path), String::new()));
+            self.origin.get_or_insert_default().empty.extend(kept);
+        } else {
+            self.append(path, None, value)?;
+        }
         self.edited(format!("+ {}[] = {}", path.join("."), json::render(value, None)))
     }
 
@@ -113,6 +144,13 @@ impl Draft {
     pub(crate) fn remove(&mut self, path: &[&str]) -> Result<()> {
         let (parent, key) = split(path);
         if self.format == Format::Toml {
+            if self.get(parent).is_some_and(Value::is_array) {
+                let empty = self.origin.as_ref().map(|origin| &origin.empty);
+                let was_there =
+                    |path: &[&str]| empty.is_some_and(|empty| empty.contains_key(&pointer(path)));
+                toml::pull(&mut self.text, parent, key.parse()?, was_there)?;
+                return self.edited(format!("- {}", path.join(".")));
+            }
             toml::remove(&mut self.text, parent, key)?;
             self.edited(format!("- {}", path.join(".")))?;
             return self.confirm(self.get(path).is_none(), path);
@@ -138,18 +176,18 @@ impl Draft {
     }
 
     /// Starts a new record of how the file was, for a file with nothing of ours in it.
-    pub(crate) fn mark_origin(&mut self) {
+    pub(crate) fn mark_origin(&mut self) -> &mut Origin {
         self.is_new_to_us = true;
-        self.origin = Some(Origin { was_missing: self.before.is_none(), ..Origin::default() });
+        self.origin.insert(Origin { was_missing: self.before.is_none(), ..Origin::default() })
     }
 
     /// The file as it should be written, or `None` if it should not exist.
-    pub(crate) fn after(&self, is_uninstall: bool) -> Option<String> {
+    pub(crate) fn after(&self) -> Option<String> {
         if self.edits.is_empty() {
             return self.before.clone();
         }
         let mut text = self.text.as_str();
-        if is_uninstall {
+        if self.is_released {
             let squeezed = |text: &str| text.split_whitespace().collect::<String>();
             let is_bare = |root: &str| text.trim().is_empty() || squeezed(text) == squeezed(root);
             let root =
@@ -216,7 +254,7 @@ fn parse(text: &str, format: Format) -> Result<Value> {
     match format {
         Format::Json(_) => Ok(json::parse(text)?.unwrap_or(json!({}))),
         Format::Toml => toml::parse(text),
-        Format::Script => Ok(json!({})),
+        Format::Markdown | Format::Script => Ok(json!({})),
     }
 }
 

@@ -14,6 +14,7 @@ mod machine;
 mod parts;
 mod plan;
 mod receipt;
+mod rules;
 mod syntax;
 mod target;
 #[cfg(test)]
@@ -26,5 +27,6 @@ pub use catalog::{agent, agents};
 pub use hook::Hook;
 pub use machine::Machine;
 pub use plan::{Change, Plan};
+pub use rules::{Delivery, Rules};
 pub use target::Target;
 pub use wiring::{Problem, Wiring};

@@ -1,4 +1,4 @@
-//! The changes that an install or uninstall would make, and making them.
+//! The changes that an install, an uninstall or new rules would make, and making them.
 
 use std::fmt;
 use std::fs;
@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::disk::{self, Staged};
-use crate::draft::Draft;
+use crate::draft::Drafts;
 use crate::receipt::{self, Origin, Receipt};
 
-/// Edits to one agent's files, not yet made.
+/// Edits to agents' files, not yet made.
 pub struct Plan {
     files: Vec<FilePlan>,
     /// Files that the receipt should no longer list.
@@ -36,19 +36,19 @@ struct FilePlan {
 }
 
 impl Plan {
-    pub(crate) fn new(
-        drafts: Vec<Draft>,
-        is_uninstall: bool,
-        store: &Path,
-        notes: Vec<String>,
-    ) -> Self {
-        let released =
-            drafts.iter().filter(|_| is_uninstall).map(|draft| draft.path.clone()).collect();
+    pub(crate) fn new(drafts: Drafts, store: &Path, notes: Vec<String>) -> Self {
+        let released = drafts
+            .all
+            .iter()
+            .filter(|draft| draft.is_released)
+            .map(|draft| draft.path.clone())
+            .collect();
         let files = drafts
+            .all
             .into_iter()
             .map(|draft| FilePlan {
-                after: draft.after(is_uninstall),
-                origin: draft.origin.filter(|_| !is_uninstall),
+                after: draft.after(),
+                origin: draft.origin.filter(|_| !draft.is_released),
                 path: draft.path,
                 before: draft.before,
                 edits: draft.edits,

@@ -34,6 +34,9 @@ pub(crate) struct Origin {
     pub empty: BTreeMap<String, String>,
     /// False if the user had already allowed our tools.
     pub added_permission: Option<bool>,
+    /// We named the file that the agent had been falling back on.
+    pub added_fallback: bool,
+    pub lacked_final_newline: bool,
 }
 
 impl Receipt {

@@ -153,7 +153,7 @@ fn mismatches(agent: &Agent, installed: &Target, wanted: &Target) -> Vec<String>
     found
 }
 
-fn is_same(one: &Path, other: &Path) -> bool {
+pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
     one == other
         || matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
 }

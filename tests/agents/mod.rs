@@ -4,6 +4,7 @@
 mod events;
 mod recall;
 pub mod rig;
+mod rules;
 mod scene;
 mod sessions;
 mod sources;

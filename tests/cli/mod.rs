@@ -3,6 +3,7 @@ mod facts;
 mod forget;
 mod import;
 mod projects;
+mod rules;
 mod search;
 mod settings;
 mod store;

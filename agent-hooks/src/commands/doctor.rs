@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use console::style;
-use crosslore_installer::{Agent, Hook, Machine, Target, agents};
+use crosslore_installer::{Agent, Hook, Machine, Rules, Target, agents};
 use crosslore_memory::{Fault, Pace, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -74,6 +74,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     }
     checks.extend(agents().iter().flat_map(|agent| check_agent(agent, &machine, &target)));
     checks.extend(check_unwired(&machine, &target));
+    checks.extend(check_rules(home, &machine));
     checks.extend(check_capture(home));
     checks.push(check_encoder(home));
     checks.extend(Report::of(home).map(|model| match &model.problem {
@@ -188,6 +189,35 @@ fn check_unwired(machine: &Machine, target: &Target) -> Option<Check> {
         (titles, names) => format!("not installed in {titles}; run `crosslore install {names}`"),
     };
     Some(Check::note("agents", what))
+}
+
+fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
+    let file = Rules::file(home.folder());
+    if !file.exists() {
+        return Vec::new();
+    }
+    let (plan, deliveries) = match Rules::load(home.folder()).and_then(|rules| rules.plan(machine))
+    {
+        Ok(planned) => planned,
+        Err(error) => return vec![Check::problem("rules", describe(&error), "correct that file")],
+    };
+    let stale = plan.files().into_iter().map(|(path, _)| path).filter(|path| *path != file);
+    let stale: Vec<_> = stale.map(|path| path.display().to_string()).collect();
+    let mut checks = vec![match &stale[..] {
+        [] => Check::ok("rules", format!("as in {}", file.display())),
+        _ => Check::problem(
+            "rules",
+            format!("missing, outdated or edited in {}", stale.join(", ")),
+            "run `crosslore rules edit`, which writes them anew; first copy any edit that you want to keep",
+        ),
+    }];
+    for (agent, delivery) in deliveries {
+        let note = |why| {
+            Check::note("rules", format!("{} is briefed on them, because {why}", agent.title))
+        };
+        checks.extend(delivery.hindrances.iter().map(note));
+    }
+    checks
 }
 
 /// Runs `hook` as its agent would. Its exit code says nothing, so it is asked to answer.

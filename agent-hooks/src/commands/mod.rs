@@ -16,6 +16,7 @@ mod pause;
 mod reindex;
 mod retire;
 mod review;
+mod rules;
 mod search;
 mod show;
 mod status;
@@ -82,6 +83,9 @@ enum Command {
     Extract(extract::Arguments),
     /// Bring the index up to date now, and not in the background
     Reindex(reindex::Arguments),
+    /// Keep one set of rules for all your agents
+    #[command(subcommand)]
+    Rules(rules::Action),
     /// Choose this folder's project by hand
     Link(link::Arguments),
     /// Turn memory off for this project
@@ -130,6 +134,7 @@ impl Cli {
             Command::Forget(arguments) => forget::run(&home, arguments),
             Command::Extract(arguments) => extract::run(&home, arguments),
             Command::Reindex(arguments) => reindex::run(&home, arguments),
+            Command::Rules(action) => rules::run(&home, action),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),

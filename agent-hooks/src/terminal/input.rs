@@ -19,8 +19,17 @@ fn decoded(source: impl Read) -> impl Read {
 }
 
 pub fn read_text(path: &Path) -> io::Result<String> {
+    text_of(File::open(path)?)
+}
+
+/// Standard input, as one text.
+pub fn read_input() -> io::Result<String> {
+    text_of(io::stdin())
+}
+
+fn text_of(source: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
-    decoded(File::open(path)?.take(MAX_FILE_BYTES)).read_to_end(&mut bytes)?;
+    decoded(source.take(MAX_FILE_BYTES)).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 

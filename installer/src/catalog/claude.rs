@@ -5,6 +5,7 @@ use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Hooks, Permission, Server};
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::{LooseJson, Switch};
 
 const CONFIG: Folder = Folder::moved_by("CLAUDE_CONFIG_DIR", ".claude");
@@ -38,6 +39,7 @@ pub(super) const AGENT: Agent = Agent {
             ..File::new(Folder::moved_by("CLAUDE_CONFIG_DIR", ""), ".claude.json", Format::JSON)
         },
     ],
+    rules: &[RulesFile { imports: true, ..RulesFile::new(CONFIG, "CLAUDE.md") }],
     history: &[History { folder: CONFIG, variable: None, names: &["projects"] }],
     expands: &["${"],
     ..Agent::PLAIN

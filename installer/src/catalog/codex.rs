@@ -5,6 +5,7 @@ use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Hooks, Server};
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::{Bom, KeysBeyond, LooseJson, Switch};
 
 const CONFIG: Folder = Folder::moved_by("CODEX_HOME", ".codex");
@@ -36,6 +37,10 @@ pub(super) const AGENT: Agent = Agent {
             ],
             ..File::new(CONFIG, "config.toml", Format::Toml)
         },
+    ],
+    rules: &[
+        RulesFile::new(CONFIG, "AGENTS.md"),
+        RulesFile { overrides: true, ..RulesFile::new(CONFIG, "AGENTS.override.md") },
     ],
     history: &[History {
         folder: CONFIG,

@@ -5,6 +5,7 @@ use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Hooks, Server};
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::Switch;
 
 const CONFIG: Folder = Folder::moved_by("COPILOT_HOME", ".copilot");
@@ -32,6 +33,7 @@ pub(super) const AGENT: Agent = Agent {
             ..File::new(CONFIG, "mcp-config.json", Format::JSON)
         },
     ],
+    rules: &[RulesFile::new(CONFIG, "copilot-instructions.md")],
     history: &[History { folder: CONFIG, variable: None, names: &["session-state"] }],
     expands: &["${"],
     ..Agent::PLAIN

@@ -5,7 +5,8 @@ use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Hooks, Server};
-use crate::wiring::Obstacle::Switch;
+use crate::rules::RulesFile;
+use crate::wiring::Obstacle::{Bom, Switch};
 
 const CONFIG: Folder = Folder::moved_by("GEMINI_CLI_HOME", "").then(".gemini");
 
@@ -26,12 +27,14 @@ pub(super) const AGENT: Agent = Agent {
             },
         ],
         obstacles: &[
+            Bom,
             Switch("hooksConfig.enabled", "false", "all hooks"),
             Switch("hooksConfig.disabled", "\"crosslore\"", "crosslore's hooks"),
             Switch("mcp.excluded", "\"crosslore\"", "the memory tools"),
         ],
         ..File::new(CONFIG, "settings.json", Format::JSON)
     }],
+    rules: &[RulesFile::new(CONFIG, "GEMINI.md")],
     history: &[History { folder: CONFIG, variable: None, names: &["tmp"] }],
     expands: &["${"],
     ..Agent::PLAIN

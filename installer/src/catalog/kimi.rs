@@ -4,6 +4,7 @@ use crate::agent::{Agent, File};
 use crate::draft::Format;
 use crate::machine::Folder;
 use crate::parts::Server;
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::{LooseJson, Switch};
 
 const CONFIG: Folder = Folder::moved_by("KIMI_CODE_HOME", ".kimi-code");
@@ -25,5 +26,6 @@ pub(super) const AGENT: Agent = Agent {
         ],
         ..File::new(CONFIG, "mcp.json", Format::JSON)
     }],
+    rules: &[RulesFile::new(CONFIG, "AGENTS.md")],
     ..Agent::PLAIN
 };

@@ -4,6 +4,7 @@ use crate::agent::{Agent, File};
 use crate::draft::Format;
 use crate::machine::Folder;
 use crate::parts::Server;
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::Switch;
 
 const CONFIG: Folder = Folder::moved_by("KIRO_HOME", ".kiro");
@@ -21,6 +22,7 @@ pub(super) const AGENT: Agent = Agent {
         obstacles: &[Switch("mcpServers.crosslore.disabled", "true", "the memory tools")],
         ..File::new(CONFIG, "settings/mcp.json", Format::JSON)
     }],
+    rules: &[RulesFile::new(CONFIG, "steering/crosslore.md")],
     expands: &["${"],
     ..Agent::PLAIN
 };

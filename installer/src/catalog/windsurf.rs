@@ -4,6 +4,7 @@ use crate::agent::{Agent, File};
 use crate::draft::Format;
 use crate::machine::Folder;
 use crate::parts::Server;
+use crate::rules::RulesFile;
 use crate::wiring::Obstacle::Switch;
 
 const OLDER: Folder = Folder::in_home(".codeium/windsurf");
@@ -25,6 +26,10 @@ pub(super) const AGENT: Agent = Agent {
     executables: &["windsurf", "devin"],
     folders: &[OLDER, NEWER],
     files: &[SERVERS, File { folder: NEWER, ..SERVERS }],
+    rules: &[
+        RulesFile { max_characters: 6000, ..RulesFile::new(OLDER, "memories/global_rules.md") },
+        RulesFile::new(NEWER, "AGENTS.md"),
+    ],
     expands: &["${"],
     ..Agent::PLAIN
 };

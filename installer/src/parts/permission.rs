@@ -29,10 +29,11 @@ impl Part for Permission {
     }
 
     fn uninstall(&self, draft: &mut Draft, agent: &str) -> Result<()> {
-        // With no receipt, the rule counts as ours only beside our hooks.
+        // With no receipt, the rule counts as ours only beside our hooks or server.
         let added = draft.origin.as_ref().and_then(|origin| origin.added_permission);
         let is_ours = added.unwrap_or_else(|| {
             super::handlers(draft, agent).iter().any(|handler| handler.hook.is_some())
+                || draft.get(&["mcp_servers", "crosslore"]).is_some()
         });
         let rules = draft.get(self.list).and_then(Value::as_array);
         match rules.and_then(|rules| rules.iter().rposition(|rule| rule == self.rule)) {

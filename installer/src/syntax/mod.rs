@@ -9,7 +9,7 @@ pub(crate) mod toml;
 
 use serde_json::{Map, Value};
 
-fn line_ending(text: &str) -> &'static str {
+pub(crate) fn line_ending(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 

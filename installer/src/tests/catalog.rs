@@ -113,3 +113,26 @@ fn copilots_hook_file_is_flat_and_goes_even_without_the_receipt() {
     home.uninstall("copilot");
     assert!(!home.path(FILE).exists());
 }
+
+#[test]
+fn groks_permission_joins_the_users_however_they_are_written() {
+    const FILE: &str = ".grok/config.toml";
+    for text in [
+        "",
+        "[permission]",
+        "[permission] # mine\r\n\r\n[ui]\r\n",
+        "[permission]\nallow = []\n",
+        "[permission]\nallow = [\n  'Read', # safe\n]",
+        "[permission]\ndeny = ['Bash']\n",
+        "permission.deny = ['Bash']\n",
+        "permission = { deny = [] }\n",
+        "[[permission.rules]]\ntool = 'read'\n",
+        "[permission]\nallow = ['MCPTool(crosslore__*)']\n",
+    ] {
+        let home = Home::with(&[(FILE, text)]);
+        home.install("grok");
+        assert_eq!(home.value(FILE)["permission"]["allow"][0], "MCPTool(crosslore__*)", "{text}");
+        home.uninstall("grok");
+        assert_eq!(home.read(FILE), text);
+    }
+}

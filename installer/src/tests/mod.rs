@@ -9,6 +9,8 @@ mod inspect;
 mod layouts;
 mod places;
 mod round_trip;
+#[cfg(unix)]
+mod rules;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,0 +1,112 @@
+//! One text of the user's, kept in the global instruction file of every installed agent.
+//!
+//! Nothing records which agent has it. An agent whose file lacks the current block, for whatever
+//! reason, is told the rules in its briefing.
+
+mod block;
+mod fallback;
+mod file;
+mod git;
+mod spread;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+pub(crate) use fallback::Fallback;
+pub(crate) use file::RulesFile;
+pub use spread::Delivery;
+pub(crate) use spread::Spread;
+
+use crate::agent::Agent;
+use crate::catalog::agents;
+use crate::disk;
+use crate::draft::{Drafts, Format};
+use crate::machine::Machine;
+use crate::plan::Plan;
+use crate::receipt::Receipt;
+
+/// Some 16,000 tokens, in every request of every agent.
+const MAX_KIB: usize = 64;
+
+/// The user's rules, which may be empty.
+pub struct Rules {
+    /// With `\n` between lines, and none at the end.
+    text: String,
+    store: PathBuf,
+}
+
+impl Rules {
+    /// Where a store keeps them.
+    pub fn file(store: &Path) -> PathBuf {
+        store.join("rules.md")
+    }
+
+    pub fn new(store: &Path, text: &str) -> Result<Self> {
+        ensure!(text.len() <= MAX_KIB << 10, "the rules are over {MAX_KIB} KiB; shorten them");
+        let lines = text.trim_start_matches('\u{feff}').trim_end().lines();
+        let lines: Vec<_> = lines.skip_while(|line| line.trim().is_empty()).collect();
+        if let Some(marker) = text.lines().position(block::is_marker) {
+            anyhow::bail!(
+                "line {} is one of crosslore's own markers; take the markers out of the rules",
+                marker + 1
+            );
+        }
+        Ok(Self { text: lines.join("\n"), store: store.into() })
+    }
+
+    pub fn load(store: &Path) -> Result<Self> {
+        let file = Self::file(store);
+        disk::read(&file)
+            .and_then(|text| Self::new(store, &text.unwrap_or_default()))
+            .with_context(|| format!("could not use {}", file.display()))
+    }
+
+    pub(crate) fn none(store: &Path) -> Self {
+        Self { text: String::new(), store: store.into() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether `agent` reads them by itself. It takes a look at its files and no more.
+    pub fn are_read_by(&self, agent: &Agent, machine: &Machine) -> bool {
+        !agent.rules.is_empty()
+            && agent.rules.iter().filter(|file| file.is_read(machine)).all(|file| {
+                let body = block::body(&file.text(machine)).ok().flatten();
+                body.is_some_and(|body| self.are_in(&body, file.imports, machine))
+            })
+    }
+
+    /// Saves them, in the store and in the files of the agents that are wired to it.
+    pub fn plan(&self, machine: &Machine) -> Result<(Plan, Vec<(&'static Agent, Delivery)>)> {
+        let receipt = Receipt::load(&self.store);
+        let mut drafts = Drafts::new(&receipt);
+        let own = drafts.open(Self::file(&self.store), Format::Markdown)?;
+        if !own.text.lines().eq(self.text.lines()) {
+            own.text = self.text.lines().flat_map(|line| [line, "\n"]).collect();
+            own.edits.push("~ the rules".into());
+        }
+        let wired: Vec<_> =
+            agents().iter().filter(|agent| agent.is_wired_to(&self.store, machine)).collect();
+        let is_wired = |agent: &Agent| wired.iter().any(|wired| wired.name == agent.name);
+        let spread = Spread { rules: self, machine, is_wired: &is_wired };
+        let deliveries = wired.iter().map(|&agent| Ok((agent, spread.to(agent, &mut drafts)?)));
+        let deliveries = deliveries.collect::<Result<_>>()?;
+        Ok((Plan::new(drafts, &self.store, Vec::new()), deliveries))
+    }
+
+    fn are_in(&self, body: &str, imports: bool, machine: &Machine) -> bool {
+        body == self.text || imports && self.import(machine).is_some_and(|line| line == body)
+    }
+
+    /// The line that has Claude Code load them, unless Markdown would garble their path.
+    fn import(&self, machine: &Machine) -> Option<String> {
+        let file = Self::file(&self.store);
+        let (start, way) = file.strip_prefix(&machine.home).map_or(("", &*file), |way| ("~/", way));
+        let way = way.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+        let is_plain = way.chars().all(|c| c.is_alphanumeric() || "/.-_: ".contains(c));
+        (is_plain && !way.contains("/_")).then(|| format!("@{start}{}", way.replace(' ', "\\ ")))
+    }
+}
