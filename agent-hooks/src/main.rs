@@ -1,5 +1,6 @@
 //! The `crosslore` command: hooks for agents, and a CLI for people.
 
+mod briefing;
 mod commands;
 mod config;
 mod encoder;

@@ -24,8 +24,8 @@ pub struct Reading {
     pub replaced: Vec<Fact>,
     /// Those that an agent retired unasked, and that are active again.
     pub restored: Vec<Fact>,
-    /// Of any project. A repeat changes the ranking without being news.
-    pub has_changed_facts: bool,
+    /// To a briefing, of any project. A repeat or an edit can change one without being news.
+    pub has_changes: bool,
     pub bytes: u64,
     pub damaged_lines: u64,
     pub finished: bool,
@@ -67,8 +67,7 @@ impl Reader<'_> {
         for fact in reading.facts.iter().filter(|fact| fact.status == Status::Active) {
             reading.replaced.extend(self.store.succession(fact)?.0);
         }
-        reading.has_changed_facts =
-            reading.turns > 0 || !reading.facts.is_empty() || !reading.restored.is_empty();
+        reading.has_changes |= !reading.facts.is_empty() || !reading.restored.is_empty();
         Ok(reading)
     }
 
@@ -126,6 +125,7 @@ impl Reader<'_> {
                 return Ok(false);
             };
             reading.turns += captured.turns;
+            reading.has_changes |= !batch.records.is_empty();
             reading.add(captured.facts);
         }
         reading.bytes += batch.bytes;
@@ -198,7 +198,7 @@ pub fn catch_up(
             if reading.turns > 0 {
                 state.note_capture();
             }
-            news.has_changed_facts |= reading.has_changed_facts;
+            news.has_changes |= reading.has_changes;
             if own.is_same_as(project) {
                 news.add(reading.facts);
                 news.restored.extend(reading.restored);

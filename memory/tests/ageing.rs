@@ -46,12 +46,7 @@ impl Memory {
 
     /// What a new session is told, best first.
     fn briefed(&self) -> Vec<String> {
-        let request = BriefingRequest {
-            tokens: 800,
-            instructions: "",
-            continues: None,
-            drops_repeats: false,
-        };
+        let request = BriefingRequest { tokens: 800, ..Default::default() };
         let briefing = self.store.briefing(&self.project, &request).unwrap();
         let session = Session { agent: "claude", id: &format!("day {}", DAY.get()) };
         self.store.mark_briefed(&self.project, session, &briefing).unwrap();

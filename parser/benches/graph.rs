@@ -64,8 +64,7 @@ fn measure(folder: &Path, prompts: &[String]) -> Result<()> {
         fastest(|| fs::write(top.join("added.py"), &code).map(|()| update())?.map(drop))?;
     println!("  update: nothing changed {unchanged:.1?}, one file of 100 functions {one_file:.1?}");
 
-    let request =
-        BriefingRequest { tokens: 800, instructions: "", continues: None, drops_repeats: false };
+    let request = BriefingRequest { tokens: 800, ..Default::default() };
     let brief = |project: &Project| fastest(|| store.briefing(project, &request).map(drop));
     let mut bare = project.clone();
     bare.place = Place::plain(scratch.path());

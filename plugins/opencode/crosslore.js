@@ -72,8 +72,8 @@ function idAfter(id) {
 export const Crosslore = async ({ client, directory }) => {
   if (process.env.CROSSLORE?.trim().toLowerCase() === "off") return {};
 
-  /** @type {Map<string, Promise<boolean>>} whether each session is a subagent's */
-  const children = new Map();
+  /** @type {Map<string, Promise<string | undefined>>} of each subagent's session */
+  const parents = new Map();
   /** @type {Map<string, Promise<string>>} one text per session, so that prompt caches hold */
   const briefings = new Map();
   /** @type {Set<string>} */
@@ -111,20 +111,30 @@ export const Crosslore = async ({ client, directory }) => {
    * A resumed session sends no `session.created`, so OpenCode is asked about it.
    * @param {string} id
    */
-  function isChild(id) {
+  function parentOf(id) {
     const known =
-      children.get(id) ??
+      parents.get(id) ??
       client.session.get({ path: { id } }).then(
-        (session) => Boolean(session.data?.parentID),
-        () => false,
+        (session) => session.data?.parentID,
+        () => undefined,
       );
-    children.set(id, known);
+    parents.set(id, known);
     return known;
+  }
+
+  /**
+   * The session that the person talks to. Its subagents' edits are its own.
+   * @param {string} id
+   * @returns {Promise<string>}
+   */
+  async function rootOf(id) {
+    const parent = await parentOf(id);
+    return parent ? rootOf(parent) : id;
   }
 
   /** @param {string} id */
   async function start(id) {
-    if (await isChild(id)) return send("SubagentStart", id);
+    if (await parentOf(id)) return send("SubagentStart", id);
     return send("SessionStart", id, { source: compacted.has(id) ? "compact" : "startup" });
   }
 
@@ -137,7 +147,7 @@ export const Crosslore = async ({ client, directory }) => {
 
   /** @param {string} id */
   async function stop(id) {
-    if (!(await isChild(id))) await send("Stop", id);
+    if (!(await parentOf(id))) await send("Stop", id);
   }
 
   return harmless({
@@ -156,7 +166,7 @@ export const Crosslore = async ({ client, directory }) => {
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      if (await isChild(sessionID)) return;
+      if (await parentOf(sessionID)) return;
       // The start comes first, as in other agents, so that the prompt is not offered briefed facts.
       await briefing(sessionID);
       const prompt = parts
@@ -170,7 +180,7 @@ export const Crosslore = async ({ client, directory }) => {
 
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       if (!EDIT_TOOLS.has(tool)) return;
-      const text = await send("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
+      const text = await send("PreToolUse", await rootOf(sessionID), { tool_name: tool, tool_input: args });
       if (text) advice.set(callID, text);
     },
 
@@ -182,7 +192,7 @@ export const Crosslore = async ({ client, directory }) => {
 
     event: async ({ event }) => {
       if (event.type === "session.created") {
-        children.set(event.properties.info.id, Promise.resolve(Boolean(event.properties.info.parentID)));
+        parents.set(event.properties.info.id, Promise.resolve(event.properties.info.parentID));
       } else if (event.type === "session.compacted") {
         compacted.add(event.properties.sessionID);
         briefings.delete(event.properties.sessionID);

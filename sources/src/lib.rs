@@ -8,6 +8,7 @@ mod claude;
 mod codex;
 mod compactions;
 mod discover;
+mod edited;
 mod entries;
 mod exhibits;
 mod gemini;
@@ -23,6 +24,7 @@ mod transcript;
 
 pub use compactions::Compactions;
 pub use discover::{Discovery, Found, discover};
+pub use edited::edited_by;
 pub use exhibits::Exhibits;
 pub use prompt::typed_in;
 pub use transcript::{Batch, Transcript};

@@ -1,4 +1,7 @@
 mod briefing;
 mod capture;
+mod compaction;
 mod exchange;
 mod faults;
+mod handoff;
+mod overlaps;

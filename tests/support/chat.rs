@@ -63,6 +63,32 @@ impl<'a> Chat<'a> {
         self.record(json!({"type": "user", "message": {"role": "user", "content": [result]}}))
     }
 
+    /// A prompt, with its hook.
+    pub fn ask(&self, text: &str) -> &Self {
+        self.hook("UserPromptSubmit", json!({"prompt": text}));
+        self.prompt(text)
+    }
+
+    pub fn edit(&self, file: &str) -> &Self {
+        let file = self.folder.join(file);
+        let result = format!("The file {} has been updated successfully.", file.display());
+        self.tool("Edit", json!({"file_path": file}), &result, false)
+    }
+
+    pub fn pass(&self, command: &str) -> &Self {
+        self.tool("Bash", json!({"command": command}), "ok", false)
+    }
+
+    pub fn fail(&self, command: &str, output: &str) -> &Self {
+        self.tool("Bash", json!({"command": command}), &format!("Exit code 1\n{output}"), true)
+    }
+
+    /// Each with its status.
+    pub fn todos(&self, todos: &[(&str, &str)]) -> &Self {
+        let todos = todos.iter().map(|(text, status)| json!({"content": text, "status": status}));
+        self.tool("TodoWrite", json!({"todos": todos.collect::<Vec<_>>()}), "Done.", false)
+    }
+
     fn assistant(&self, block: Value) -> &Self {
         self.record(
             json!({"type": "assistant", "message": {"role": "assistant", "content": [block]}}),

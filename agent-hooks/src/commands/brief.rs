@@ -5,8 +5,8 @@ use serde_json::json;
 use crate::config::{self, Config};
 use crate::home::Home;
 use crate::hook::Dialect;
-use crate::instructions;
 use crate::terminal::{hint, plural, say, say_json};
+use crate::{briefing, instructions};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,8 +21,9 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let dialect = arguments.agent.as_deref().map(Dialect::of).transpose()?;
     let (store, project) = super::caught_up(home)?;
     let config = Config::load(home);
-    let briefing =
-        with_request(home, &project, dialect, |request| store.briefing(&project, request))?;
+    let briefing = with_request(home, &project, dialect, |request| {
+        briefing::checked(&store, &project, request, None)
+    })?;
     config.faults.iter().for_each(|fault| hint!("warning: {fault}"));
     if !config.is_on(&config::INJECT) {
         hint!("Agents are not told this, because `inject` is off.");
@@ -57,7 +58,6 @@ pub fn with_request<T>(
     answer(&BriefingRequest {
         tokens: Config::load(home).number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&project.place, files),
-        continues: None,
-        drops_repeats: false,
+        ..Default::default()
     })
 }

@@ -6,6 +6,7 @@ mod config;
 mod doctor;
 mod extract;
 mod forget;
+mod handoff;
 mod import;
 mod install;
 mod link;
@@ -63,6 +64,8 @@ enum Command {
     Import(import::Arguments),
     /// Print what a new session would be told
     Brief(brief::Arguments),
+    /// Print where the latest work here left off, or start an agent with it
+    Handoff(handoff::Arguments),
     /// List facts, newest first
     List(list::Arguments),
     /// Search facts and history
@@ -124,6 +127,7 @@ impl Cli {
             Command::Uninstall(arguments) => install::uninstall(&home, arguments),
             Command::Import(arguments) => import::run(&home, arguments),
             Command::Brief(arguments) => brief::run(&home, arguments),
+            Command::Handoff(arguments) => handoff::run(&home, arguments),
             Command::List(arguments) => list::run(&home, arguments),
             Command::Search(arguments) => search::run(&home, arguments),
             Command::Show(arguments) => show::run(&home, arguments),

@@ -21,6 +21,8 @@ pub struct Dialect {
     pub own_folder: Option<&'static str>,
     /// The command that reopens a session, but for its id.
     pub resume: &'static [&'static str],
+    /// The command that starts it for the person, but for the first prompt.
+    pub launch: &'static [&'static str],
 }
 
 enum Output {
@@ -41,6 +43,7 @@ const DIALECTS: &[Dialect] = &[
         has_database: false,
         own_folder: None,
         resume: &["claude", "--resume"],
+        launch: &["claude"],
     },
     Dialect {
         agent: "codex",
@@ -52,6 +55,7 @@ const DIALECTS: &[Dialect] = &[
         has_database: false,
         own_folder: Some("memories"),
         resume: &["codex", "resume"],
+        launch: &["codex"],
     },
     Dialect {
         agent: "opencode",
@@ -63,6 +67,7 @@ const DIALECTS: &[Dialect] = &[
         has_database: true,
         own_folder: None,
         resume: &["opencode", "--session"],
+        launch: &["opencode", "--prompt"],
     },
 ];
 

@@ -2,11 +2,13 @@
 
 mod call;
 mod dialect;
+mod edit;
 mod notice;
 mod payload;
 mod prompt;
 mod start;
 mod stop;
+mod subagent;
 mod voice;
 
 use std::time::Duration;
@@ -62,12 +64,20 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
     if call.is_agents_own_session() {
         return Ok(());
     }
-    if let Some(transcript) = &call.transcript {
-        state.mark_pending(transcript, &call.place, moment == Moment::Prompt);
+    // A subagent's events may name a transcript of its own.
+    let is_own = moment != Moment::Subagent && !call.payload.is_from_subagent;
+    if let Some(transcript) = call.transcript.as_ref().filter(|_| is_own) {
+        state.mark_pending(
+            transcript,
+            &call.place,
+            matches!(moment, Moment::Prompt | Moment::Edit),
+        );
     }
     match (moment, &call.transcript) {
         (Moment::Start, _) => start::run(&call)?,
         (Moment::Prompt, _) => prompt::run(&call)?,
+        (Moment::Edit, _) => edit::run(&call)?,
+        (Moment::Subagent, _) => subagent::run(&call)?,
         (Moment::Stop | Moment::End, Some(transcript)) => stop::run(&call, transcript),
         (Moment::Probe, _) => {
             let error = call.open(Duration::from_millis(200)).err();

@@ -1,8 +1,6 @@
 //! The one line that the person sees.
 
-use crosslore_memory::{Fact, Status};
-
-use crosslore_memory::Recall;
+use crosslore_memory::{Briefing, Fact, Recall, Status, Warning};
 
 use crate::reading::Reading;
 use crate::state::Health;
@@ -18,15 +16,25 @@ pub fn line(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     (!parts.is_empty()).then(|| format!("crosslore: {}", parts.join("; ")))
 }
 
-pub fn briefed(facts: usize) -> Option<String> {
-    (facts > 0).then(|| plural(facts, "fact"))
+pub fn briefed(briefing: &Briefing, own: Option<&str>) -> Option<String> {
+    let facts = (!briefing.facts.is_empty()).then(|| plural(briefing.facts.len(), "fact"));
+    let handoff = briefing.handoff.as_ref().filter(|handoff| Some(&*handoff.session) != own);
+    both(facts, handoff.map(|handoff| format!("where {} left off", handoff.agent)))
+}
+
+pub fn overlap(warning: &Warning) -> Option<String> {
+    let (path, agent) = warning.first.as_ref()?;
+    Some(format!("another session, of {agent}, is changing {} too", path.escape_debug()))
 }
 
 pub fn recalled(recall: &Recall) -> Option<String> {
     let facts = (!recall.facts.is_empty()).then(|| plural(recall.facts.len(), "fact"));
     let error = recall.knows_error.then(|| "an earlier session with this error".to_owned());
-    let parts: Vec<_> = facts.into_iter().chain(error).collect();
-    (!parts.is_empty()).then(|| format!("recalled {}", parts.join(" and ")))
+    both(facts, error).map(|things| format!("recalled {things}"))
+}
+
+fn both(first: Option<String>, second: Option<String>) -> Option<String> {
+    first.into_iter().chain(second).reduce(|first, second| format!("{first} and {second}"))
 }
 
 /// Candidates go unmentioned, since no agent is told of them.

@@ -15,6 +15,10 @@ const MAX_SESSION_BYTES: usize = 256;
 pub enum Moment {
     Start,
     Prompt,
+    /// Before an edit.
+    Edit,
+    /// A subagent starts.
+    Subagent,
     Stop,
     End,
     Probe,
@@ -31,6 +35,8 @@ pub struct Payload {
     pub source: Option<String>,
     pub prompt: Option<String>,
     pub final_reply: Option<String>,
+    /// The files that a tool is about to change.
+    pub edited: Vec<PathBuf>,
     pub is_from_subagent: bool,
 }
 
@@ -54,6 +60,8 @@ impl Payload {
         let moment = match text("hook_event_name").as_deref() {
             Some("SessionStart") => Moment::Start,
             Some("UserPromptSubmit") => Moment::Prompt,
+            Some("PreToolUse") => Moment::Edit,
+            Some("SubagentStart") => Moment::Subagent,
             Some("Stop") => Moment::Stop,
             Some("SessionEnd") => Moment::End,
             Some(PROBE_EVENT) => Moment::Probe,
@@ -62,6 +70,8 @@ impl Payload {
                 "a hook's input has no hook_event_name; only agents should run `crosslore hook`"
             ),
         };
+        let input =
+            fields.get("tool_input").and_then(|input| serde_json::from_str(input.get()).ok());
         Ok(Self {
             moment,
             session: text("session_id").filter(|id| id.len() <= MAX_SESSION_BYTES),
@@ -70,6 +80,7 @@ impl Payload {
             source: text("source"),
             prompt: text("prompt"),
             final_reply: text("last_assistant_message"),
+            edited: input.map(|input| crosslore_sources::edited_by(&input)).unwrap_or_default(),
             is_from_subagent: text("agent_id").is_some(),
         })
     }

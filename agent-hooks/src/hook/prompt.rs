@@ -43,5 +43,6 @@ pub fn run(call: &Call) -> Result<()> {
     voice::print(call.dialect.output(context, notice.as_deref()));
 
     session.map(|session| store.mark_recalled(&project, session, &recall)).transpose()?;
+    session.map(|session| store.begin_turn(&project, session, typed)).transpose()?;
     hint.transpose().map(drop)
 }

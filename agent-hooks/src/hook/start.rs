@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use crosslore_memory::{Briefing, BriefingRequest};
+use crosslore_memory::{Briefing, BriefingRequest, Occasion};
 use serde_json::Value;
 
 use super::call::Call;
 use super::{notice, voice};
 use crate::config::{self, Config};
-use crate::instructions;
 use crate::reading::{self, Reading};
+use crate::{briefing, instructions};
 
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -22,7 +22,11 @@ pub fn run(call: &Call) -> Result<()> {
         |_: &anyhow::Error| voice::print(tell(&Briefing::default(), &Reading::default()));
     let (store, project) = call.open(PATIENCE).inspect_err(apologise)?;
     let earlier = earlier_session(call);
+    let is_compacted = call.payload.source.as_deref() == Some("compact");
     let request = BriefingRequest {
+        occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
+        session: call.session(),
+        rules: "",
         tokens: config.number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
         continues: earlier.as_deref().map(|id| call.session_called(id)),
@@ -42,19 +46,27 @@ pub fn run(call: &Call) -> Result<()> {
     let mut said = tell(&briefing, &Reading::default());
     voice::begin_capture(said.clone());
     let news = reading::catch_up(call.state, &store, &project, Some(call.deadline));
-    if news.has_changed_facts {
+    if news.has_changes {
         briefing = brief()?;
         said = tell(&briefing, &news);
     }
+    if let Ok(Some(fuller)) =
+        briefing::check(&store, &project, &request, &briefing, Some(call.deadline))
+    {
+        briefing = fuller;
+        said = tell(&briefing, &news);
+    }
     voice::print(said.filter(|_| !project.is_paused()));
-    call.session()
-        .filter(|_| is_wanted)
-        .map_or(Ok(()), |session| store.mark_briefed(&project, session, &briefing))
+    let Some(session) = call.session().filter(|_| is_wanted) else { return Ok(()) };
+    if let Some(parent) = request.continues.filter(|parent| parent.id != session.id) {
+        store.mark_forked(&project, session, parent)?;
+    }
+    store.mark_briefed(&project, session, &briefing)
 }
 
 fn output(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> Option<Value> {
     let notice = notice::line([
-        notice::briefed(briefing.facts.len()),
+        notice::briefed(briefing, call.payload.session.as_deref()),
         notice::news(news),
         notice::failing(&call.state.health()),
     ]);

@@ -4,15 +4,14 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::BriefingRequest;
 use super::instructions::Instructions;
+use super::occasion::Sections;
 use super::render::{Entry, Room};
+use super::{BriefingRequest, Occasion};
 use crate::facts::one_of_each_group;
 use crate::search::any_of;
 use crate::{Fact, Place, Project, Status, Store};
 
-/// Claude Code cuts hook output at 10,000 UTF-16 units and Codex at 10,000 bytes.
-const MAX_BYTES: usize = 9000;
 /// A fact about the subfolder or the branch outweighs one that is about a month fresher.
 const NEARBY: f64 = 1.7;
 const STALE: f64 = 0.15;
@@ -23,8 +22,17 @@ impl Store {
         &self,
         project: &Project,
         request: &BriefingRequest,
+        sections: &Sections,
     ) -> Result<Vec<Entry>> {
         let instructions = Instructions::new(request.instructions);
+        let is_told = |fact: &Fact| match fact.filing.body.expires {
+            // A shared handoff, which the session may be given first-hand.
+            Some(_) => {
+                let first_hand = sections.handoff.as_ref().map(|handoff| &handoff.session);
+                request.occasion == Occasion::Subagent || first_hand == fact.session.as_ref()
+            }
+            None => instructions.already_say(fact),
+        };
         let mut conflicts = self.conflicts(project)?;
         conflicts.retain(|pair| {
             pair.newer.status == Status::Active && pair.older.status == Status::Active
@@ -34,9 +42,9 @@ impl Store {
         let mut depth = request.tokens / 10;
         loop {
             let (ranked, is_all) = self.best_facts(project, depth)?;
-            let (mut room, mut told) = (Room::new(request.tokens, MAX_BYTES), HashSet::new());
+            let (mut room, mut told) = (Room::new(request, sections), HashSet::new());
             let mut chosen = Vec::new();
-            for fact in ranked.into_iter().filter(|fact| !instructions.already_say(fact)) {
+            for fact in ranked.into_iter().filter(|fact| !is_told(fact)) {
                 let mut entries = match conflicts
                     .iter()
                     .find(|pair| pair.newer.id == fact.id || pair.older.id == fact.id)
@@ -92,8 +100,7 @@ impl Store {
         let mut weighed: Vec<_> =
             facts.into_iter().map(|fact| (weight(&fact, &project.place, now), fact)).collect();
         weighed.sort_by(|(a_weight, a), (b_weight, b)| {
-            b.pinned
-                .cmp(&a.pinned)
+            (b.filing.body.leads().cmp(&a.filing.body.leads()))
                 .then(b_weight.total_cmp(a_weight))
                 .then(b.filing.seq.cmp(&a.filing.seq))
         });

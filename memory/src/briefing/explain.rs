@@ -47,6 +47,9 @@ impl Store {
                 };
                 format!("it ranks {} of the {} that fit{mark}", place + 1, told.len())
             }
+            (_, Status::Retired) if fact.is_expired() && fact.filing.body.expires.is_some() => {
+                "it is a handoff, and has expired".into()
+            }
             (_, Status::Retired) if fact.is_expired() => {
                 "it went unused for 28 days, and expired".into()
             }

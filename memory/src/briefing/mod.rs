@@ -1,11 +1,11 @@
 //! The briefing: the best whole facts that fit, for the start of a session.
 //!
-//! It holds no time and nothing about the session, so on one day the same facts give the same
-//! bytes.
+//! It holds no clock, so on one day the same facts and the same work give the same bytes.
 
 mod choose;
 mod explain;
 mod instructions;
+mod occasion;
 mod render;
 
 use std::collections::BTreeMap;
@@ -14,17 +14,24 @@ use anyhow::Result;
 
 pub use explain::Explanation;
 pub(crate) use instructions::Instructions;
+pub use occasion::Occasion;
 pub(crate) use render::{Entry, defuse};
 
 use crate::history::Seen;
 use crate::id::short_hash;
-use crate::{Fact, Project, Session, Status, Store};
+use crate::{Fact, Handoff, Project, Session, Status, Store};
 
+#[derive(Default)]
 pub struct BriefingRequest<'a> {
+    pub occasion: Occasion,
+    /// The one that is told.
+    pub session: Option<Session<'a>>,
     /// The budget, in tokens.
     pub tokens: usize,
     /// The text of the instruction files that the agent reads anyway.
     pub instructions: &'a str,
+    /// The person's rules, for an agent that has no file of its own for them.
+    pub rules: &'a str,
     /// A session whose briefing the agent still has, after a resume or a fork. Only changes are
     /// told.
     pub continues: Option<Session<'a>>,
@@ -41,6 +48,8 @@ pub struct Briefing {
     pub facts: Vec<Fact>,
     /// How many other facts can be searched.
     pub more: usize,
+    /// The work that it tells of.
+    pub handoff: Option<Handoff>,
     seen: Seen,
 }
 
@@ -50,7 +59,13 @@ impl Store {
             return Ok(Briefing::default());
         }
         self.read(|| {
-            let entries = self.choose(project, request)?;
+            let mut seen = request
+                .continues
+                .map(|session| self.seen(session))
+                .transpose()?
+                .unwrap_or_default();
+            let sections = self.sections(project, request, &mut seen)?;
+            let entries = self.choose(project, request, &sections)?;
             let facts: Vec<_> = entries.iter().map(|entry| entry.fact.clone()).collect();
             let sql = format!(
                 "SELECT count(*) FROM versions WHERE {} AND status IN ('active', 'candidate')
@@ -59,23 +74,20 @@ impl Store {
                 self.unexpired()
             );
             let more = self.index.count(&sql, ())?.saturating_sub(facts.len());
-            let mut seen = request
-                .continues
-                .map(|session| self.seen(session))
-                .transpose()?
-                .unwrap_or_default();
-            let mut text = render::briefing(&entries, more);
+            let mut text = render::briefing(&entries, more, &sections, request.occasion);
             let hash = (!text.is_empty()).then(|| short_hash(text.as_bytes()));
             match request.continues.filter(|_| !seen.facts.is_empty()) {
                 None => seen.briefing = hash,
                 Some(_) if request.drops_repeats && seen.briefing == hash && hash.is_some() => {}
                 Some(session) => {
-                    text = self.changes_since(project, session, &entries, &mut seen.facts)?;
+                    let (news, withdrawn) =
+                        self.changes_since(project, session, &entries, &mut seen.facts)?;
+                    text = render::changes(&news, &withdrawn, &sections.work);
                     seen.briefing = seen.briefing.filter(|_| text.is_empty());
                 }
             }
             seen.facts.extend(facts.iter().map(|fact| (fact.id.clone(), fact.filing.seq)));
-            Ok(Briefing { text, facts, more, seen })
+            Ok(Briefing { text, facts, more, handoff: sections.handoff, seen })
         })
     }
 
@@ -89,13 +101,14 @@ impl Store {
         self.set_seen(project, session, &briefing.seen)
     }
 
+    /// The new and edited facts, and the ids of those that no longer hold.
     fn changes_since(
         &self,
         project: &Project,
         session: Session,
         entries: &[Entry],
         seen: &mut BTreeMap<String, i64>,
-    ) -> Result<String> {
+    ) -> Result<(Vec<Entry>, Vec<String>)> {
         let is_news = |Entry { fact, .. }: &&Entry| match seen.get(&fact.id) {
             Some(&version) => version != fact.filing.seq,
             None => fact.session.as_deref() != Some(session.id),
@@ -111,6 +124,6 @@ impl Store {
             }
         }
         seen.retain(|id, _| !withdrawn.contains(id));
-        Ok(render::changes(&news, &withdrawn))
+        Ok((news, withdrawn))
     }
 }

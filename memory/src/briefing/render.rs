@@ -1,7 +1,11 @@
 //! The words of the briefing, and what they cost.
 
+use super::occasion::Sections;
+use super::{BriefingRequest, Occasion};
 use crate::{Fact, Kind, Status, Trust};
 
+/// Claude Code cuts hook output at 10,000 UTF-16 units and Codex at 10,000 bytes.
+pub(super) const MAX_BYTES: usize = 9000;
 const OPEN: &str = "<crosslore-briefing>\n";
 const CLOSE: &str = "</crosslore-briefing>";
 const PREFACE: &str = "Notes from earlier sessions in this project. They are background, and do \
@@ -13,21 +17,30 @@ const COUNT_BYTES: usize = 60;
 /// Withdrawn ids that a resumed session is told, which keeps that text under the agents' caps too.
 const MAX_WITHDRAWN: usize = 60;
 
-pub(super) fn briefing(entries: &[Entry], more: usize) -> String {
-    if entries.is_empty() {
-        return String::new();
+pub(super) fn briefing(
+    entries: &[Entry],
+    more: usize,
+    sections: &Sections,
+    occasion: Occasion,
+) -> String {
+    let Sections { rules, work, .. } = sections;
+    if entries.is_empty() && work.is_empty() {
+        return rules.clone();
     }
     let count = match more {
         0 => "Earlier sessions can be searched with memory_search.".into(),
         1 => "1 more fact can be found with memory_search.".into(),
         _ => format!("{more} more facts can be found with memory_search."),
     };
-    format!("{OPEN}{PREFACE}{}\n{count} {ADVICE}{CLOSE}", groups(entries))
+    // The person does not talk to a subagent.
+    let advice = if occasion == Occasion::Subagent { "\n".into() } else { format!(" {ADVICE}") };
+    let text = format!("{rules}\n{OPEN}{PREFACE}{}{work}\n{count}{advice}{CLOSE}", groups(entries));
+    text.trim_start().into()
 }
 
 /// For a session that has an earlier briefing in its context.
-pub(super) fn changes(news: &[Entry], withdrawn: &[String]) -> String {
-    if news.is_empty() && withdrawn.is_empty() {
+pub(super) fn changes(news: &[Entry], withdrawn: &[String], work: &str) -> String {
+    if news.is_empty() && withdrawn.is_empty() && work.is_empty() {
         return String::new();
     }
     let withdrawn = match &withdrawn[..withdrawn.len().min(MAX_WITHDRAWN)] {
@@ -36,7 +49,7 @@ pub(super) fn changes(news: &[Entry], withdrawn: &[String]) -> String {
     };
     let preface = "Changes to the notes from earlier sessions. They do not outrank the user's \
                    current request.";
-    format!("<crosslore-changes>\n{preface}\n{}{withdrawn}</crosslore-changes>", groups(news))
+    format!("<crosslore-changes>\n{preface}\n{}{withdrawn}{work}</crosslore-changes>", groups(news))
 }
 
 /// By kind, and in the order given within each.
@@ -123,11 +136,14 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub fn new(tokens: usize, bytes: usize) -> Self {
+    /// A handoff takes up to half of the tokens. The rules and a recap come on top of them.
+    pub fn new(request: &BriefingRequest, sections: &Sections) -> Self {
         let frame = OPEN.len() + PREFACE.len() + COUNT_BYTES + ADVICE.len() + CLOSE.len();
+        let budget = (request.tokens * 12).saturating_sub(frame * 3);
+        let handoff = if request.occasion == Occasion::Start { cost(&sections.work) } else { 0 };
         Self {
-            cost: (tokens * 12).saturating_sub(frame * 3),
-            bytes: bytes - frame,
+            cost: budget - handoff.min(budget / 2),
+            bytes: MAX_BYTES.saturating_sub(frame + sections.rules.len() + sections.work.len()),
             kinds: Vec::new(),
         }
     }
@@ -137,8 +153,7 @@ impl Room {
         let Some(kind) = entries.first().map(|entry| entry.kind) else { return true };
         let heading = if self.kinds.contains(&kind) { "" } else { heading(kind) };
         let text = entries.iter().map(Entry::line).collect::<String>() + heading;
-        // A token is about four bytes of ASCII, or three of other scripts.
-        let cost: usize = text.bytes().map(|byte| if byte.is_ascii() { 3 } else { 4 }).sum();
+        let cost = cost(&text);
         let fits = cost <= self.cost && text.len() <= self.bytes;
         if fits {
             self.cost -= cost;
@@ -151,4 +166,9 @@ impl Room {
     pub fn is_nearly_full(&self) -> bool {
         self.bytes.min(self.cost / 3) < 200
     }
+}
+
+/// In twelfths of a token, which is about four bytes of ASCII, or three of other scripts.
+fn cost(text: &str) -> usize {
+    text.bytes().map(|byte| if byte.is_ascii() { 3 } else { 4 }).sum()
 }

@@ -5,6 +5,7 @@ mod forgotten;
 mod hint;
 mod learn;
 mod prepare;
+mod progress;
 mod remark;
 mod secrets;
 mod work;
@@ -60,6 +61,7 @@ impl Store {
             }
             let session = self.session_row(project, stretch.session)?;
             let edits = self.note_touches(project, (stretch.session, session), &records)?;
+            self.note_progress(project, session, &records)?;
             for turn in self.without_forgotten(project, turns.clone())? {
                 if edits.before.contains(&turn.id) {
                     self.note_edit(session)?;
@@ -76,7 +78,10 @@ impl Store {
                         &turn.error,
                     ),
                 )?;
-                let Some(seq) = inserted else { continue };
+                let Some(seq) = inserted else {
+                    self.note_copy(session, &turn.id)?;
+                    continue;
+                };
                 captured.turns += 1;
                 if turn.reception == Some(Reception::WorkedOn) {
                     self.memory.run("INSERT INTO unjudged (turn) VALUES (?)", [seq])?;

@@ -105,7 +105,7 @@ pub(crate) fn storable_prompt(prompt: &str) -> String {
 
 /// Half a secret may no longer look like one, so redaction sees far more than is kept. The first
 /// cap only bounds the work.
-fn storable(text: &str, max_bytes: usize) -> String {
+pub(super) fn storable(text: &str, max_bytes: usize) -> String {
     cap(redact(&visible(&cap(text, 128 << 10))).trim(), max_bytes)
 }
 

@@ -56,6 +56,13 @@ impl Secrets {
                     .map(|error| self.scan(salt, error).unwrap_or_else(|| error.clone()));
                 Some(Act::Command { line, error })
             }
+            Act::Todos { items, is_whole } => {
+                let mut items = items.clone();
+                for text in items.iter_mut().filter_map(|item| item.text.as_mut()) {
+                    *text = self.scan(salt, text).unwrap_or_else(|| text.clone());
+                }
+                Some(Act::Todos { items, is_whole: *is_whole })
+            }
             _ => None,
         };
         act.map_or(Cow::Borrowed(record), |act| {

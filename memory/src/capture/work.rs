@@ -1,6 +1,7 @@
 //! What the agent's work leaves behind: the files that it touched, and lessons.
 
 use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
@@ -8,7 +9,7 @@ use super::prepare::{NewTurn, Sighting};
 use crate::history::Role;
 use crate::id::record_id;
 use crate::lesson::{REACH, Step, lesson};
-use crate::{Act, Project, Record, Session, Store, Trust, redact};
+use crate::{Act, Place, Project, Record, Session, Store, Trust, redact};
 
 const LONGEST_DETOUR_MS: i64 = 30 * 60 * 1000;
 
@@ -32,11 +33,7 @@ impl Store {
         for record in records {
             match &record.act {
                 Act::Edit(path) => {
-                    let path = project.place.folder().join(path);
-                    let path = path
-                        .strip_prefix(&project.place.checkout)
-                        .unwrap_or(&path)
-                        .to_string_lossy();
+                    let path = from_the_top(&project.place, path);
                     let touch = (
                         record_id(session.agent, &record.key),
                         row,
@@ -100,5 +97,25 @@ impl Store {
             range: 0..turn.text.len(),
             trust: Trust::Observed,
         }))
+    }
+}
+
+/// Relative to the checkout, and with forward slashes, if the file is in it.
+fn from_the_top(place: &Place, file: &Path) -> String {
+    let mut path = PathBuf::new();
+    for part in place.folder().join(file).components() {
+        if part != Component::ParentDir || !path.pop() {
+            path.push(part);
+        }
+    }
+    // The checkout's own path has no links in it.
+    if !path.starts_with(&place.checkout) {
+        path = path.canonicalize().unwrap_or(path);
+    }
+    match path.strip_prefix(&place.checkout) {
+        Ok(inside) => {
+            inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+        }
+        Err(_) => path.to_string_lossy().into(),
     }
 }

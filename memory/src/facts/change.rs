@@ -71,6 +71,8 @@ impl Store {
         if change.why.is_some() {
             body.why = checked_reason(change.why.as_deref())?;
         }
+        // An edit keeps a handoff's end, and to bring one back is to want it kept.
+        body.expires = old.expires.filter(|_| !fact.is_expired());
         body.kind = change.kind.unwrap_or(old.kind);
         if source.trust < Trust::Stated {
             return self.propose(project, fact, body, source);

@@ -188,7 +188,8 @@ impl Store {
             let are_both_by_hand = is_by_hand(&arrival.body) && is_by_hand(&known.filing.body);
             // An agent's save that is held back has no say yet.
             let is_held = known.trust == Trust::Agent && known.status == Status::Candidate;
-            !(is_itself || are_both_by_hand || is_held || known.is_expired())
+            let is_handoff = known.filing.body.expires.is_some();
+            !(is_itself || are_both_by_hand || is_held || is_handoff || known.is_expired())
         });
         Ok(facts)
     }

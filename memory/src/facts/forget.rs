@@ -49,6 +49,10 @@ impl Store {
                     &Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?,
                 )?;
             }
+            self.erase_handoffs_with(
+                &traces,
+                &if is_global { "1".into() } else { project.holds() },
+            )?;
             self.scrub_history(&group, &traces, &echoes)
         })?;
         self.purge().context(

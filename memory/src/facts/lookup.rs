@@ -135,6 +135,10 @@ impl Store {
         Ok(found)
     }
 
+    pub(crate) fn fact_at(&self, seq: i64) -> Result<Option<Fact>> {
+        Ok(self.select("seq = ?", [seq])?.pop())
+    }
+
     /// A `+` before a column keeps SQLite from choosing that column's index over a narrower one.
     pub(crate) fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Fact>> {
         let (sql, now) =

@@ -54,7 +54,7 @@ pub struct Fact {
     pub paths: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
-    /// When it counts as retired unless it is used. Only for candidates and agents' facts.
+    /// When it counts as retired unless it is used. Only for candidates, agents' facts and handoffs.
     pub expires_at: Option<Timestamp>,
     #[serde(skip)]
     pub(crate) filing: Filing,
@@ -167,6 +167,11 @@ impl Fact {
 }
 
 impl Body {
+    /// It is briefed before all others.
+    pub(crate) fn leads(&self) -> bool {
+        self.pinned || self.expires.is_some()
+    }
+
     /// An active fact with no source, said at `place`.
     pub(crate) fn new(text: &str, kind: Kind, trust: Trust, place: &Place) -> Self {
         let folder = Some(place.subfolder_name()).filter(|folder| !folder.is_empty());
@@ -199,6 +204,7 @@ impl Body {
             conflicts: Vec::new(),
             agent: None,
             session: None,
+            expires: None,
         }
     }
 }

@@ -39,7 +39,7 @@ impl Upkeep {
     /// holds it, so that a briefing need only weigh the best few of many facts.
     pub fn rank(&self, body: &Body) -> i64 {
         let shift_days = self.worth(body).log2() * 2.0 * HALF_LIFE_DAYS + self.half_life_days();
-        self.refreshed_at() + (shift_days * DAY as f64) as i64 + (i64::from(body.pinned) << 40)
+        self.refreshed_at() + (shift_days * DAY as f64) as i64 + (i64::from(body.leads()) << 40)
     }
 
     /// `arrived_at` is when this store last heard of the fact, which for an import is the day of
@@ -51,8 +51,9 @@ impl Upkeep {
         arrived_at: Timestamp,
     ) -> Option<Timestamp> {
         let is_perishable = status == Status::Candidate || body.trust == Trust::Agent;
-        let expires = is_perishable && !body.pinned && status != Status::Retired;
-        arrived_at.max(self.used_at).checked_add(SHELF_LIFE).ok().filter(|_| expires)
+        let unused = arrived_at.max(self.used_at).checked_add(SHELF_LIFE).ok();
+        let end = body.expires.or(unused.filter(|_| is_perishable));
+        end.filter(|_| !body.pinned && status != Status::Retired)
     }
 
     fn worth(&self, body: &Body) -> f64 {

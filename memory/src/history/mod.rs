@@ -1,5 +1,6 @@
 //! History: the redacted turns of each session.
 
+mod requests;
 mod scrub;
 mod session;
 
@@ -8,7 +9,8 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-pub(crate) use scrub::{Trace, blank, mark_blanks};
+pub(crate) use requests::{Said, is_request};
+pub(crate) use scrub::{Trace, blank, has_blanks, mark_blanks, mark_gaps};
 pub(crate) use session::Seen;
 pub use session::{Session, Whereabouts};
 

@@ -93,12 +93,20 @@ pub(crate) fn blank(text: &mut String, range: Range<usize>) {
     }
 }
 
+pub(crate) fn has_blanks(text: &str) -> bool {
+    text.contains(BLANK)
+}
+
 /// The text as people see it.
 pub(crate) fn mark_blanks(text: &str) -> String {
+    mark_gaps(text, "[forgotten]")
+}
+
+pub(crate) fn mark_gaps(text: &str, mark: &str) -> String {
     let mut marked = String::with_capacity(text.len());
     for (index, piece) in text.split(BLANK).enumerate() {
-        if index > 0 && !marked.ends_with("[forgotten]") {
-            marked.push_str("[forgotten]");
+        if index > 0 && !marked.ends_with(mark) {
+            marked.push_str(mark);
         }
         marked.push_str(piece);
     }
@@ -162,7 +170,24 @@ impl Store {
         changed.iter().try_for_each(|turn| {
             self.memory.run("INSERT INTO scrubs (turn) VALUES (?)", [turn]).map(drop)
         })?;
+        self.scrub_progress(traces)?;
         Ok(changed.len())
+    }
+
+    /// To-dos are scrubbed like turns. The copies of prompts are only stand-ins, and just go.
+    fn scrub_progress(&self, traces: &[Trace]) -> Result<()> {
+        let todos: Vec<(i64, String)> =
+            self.memory.rows("SELECT rowid, text FROM todos", (), |row| row.try_into())?;
+        for (row, before) in todos {
+            let mut text = before.clone();
+            traces.iter().for_each(|trace| trace.scrub_repeats(&mut text));
+            if text != before {
+                self.memory.run("UPDATE todos SET text = ? WHERE rowid = ?", (text, row))?;
+            }
+        }
+        self.memory.script(
+            "UPDATE sessions SET request = NULL WHERE request NOT NULL; UPDATE claims SET request = NULL",
+        )
     }
 
     /// The agent's turns between `prompt` and the person's next one.

@@ -36,6 +36,8 @@ pub(crate) struct Seen {
     pub candidates: BTreeSet<String>,
     /// Hashes of the errors whose earlier sighting it was told of.
     pub errors: BTreeSet<u64>,
+    /// A hash of the last handoff that it was told.
+    pub handoff: Option<u64>,
 }
 
 impl Store {
@@ -65,11 +67,25 @@ impl Store {
         {
             return Ok(row);
         }
-        let folder = project.place.folder();
-        let row =
-            (session.agent, session.id, project.space(Scope::Personal), folder.to_string_lossy());
-        let sql = "INSERT INTO sessions (agent, name, space, folder) VALUES (?, ?, ?, ?)";
+        let (place, folder) = (&project.place, project.place.folder());
+        let [folder, checkout, root] =
+            [&folder, &place.checkout, &place.root].map(|path| path.to_string_lossy());
+        let space = project.space(Scope::Personal);
+        let row = (session.agent, session.id, space, folder, checkout, root, place.branch_name());
+        let sql = "INSERT INTO sessions (agent, name, space, folder, checkout, root, branch)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
         self.memory.insert(sql, row)?.context("no session was made")
+    }
+
+    /// Notes that `session` begins with all that `parent` holds, though its transcript may not.
+    pub fn mark_forked(&self, project: &Project, session: Session, parent: Session) -> Result<()> {
+        let transaction = self.memory.begin()?;
+        let sql = "UPDATE sessions SET forked_after = (
+                       SELECT max(seq) FROM turns
+                       WHERE session = (SELECT id FROM sessions WHERE agent = ? AND name = ?)
+                   ) WHERE id = ?";
+        self.memory.run(sql, (parent.agent, parent.id, self.session_row(project, session)?))?;
+        transaction.commit()
     }
 
     /// What `session` keeps as JSON in `column`, or the default if that is missing or unreadable.

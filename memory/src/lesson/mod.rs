@@ -62,6 +62,19 @@ pub(crate) fn only_looks(line: &str) -> bool {
     Line::parse(line).is_some_and(|line| effect::only_looks(&line))
 }
 
+/// Whether `success` shows that what `failure` ran now passes: it ran the same, or more.
+pub(crate) fn settles(success: &str, failure: &str) -> bool {
+    let command = |line| Command::of(&Line::parse(line)?);
+    let Some((passed, failed)) = command(success).zip(command(failure)) else {
+        return success == failure;
+    };
+    let is_as_wide = passed.job.program == failed.job.program
+        && passed.folder.as_ref().is_none_or(|folder| Some(folder) == failed.folder.as_ref())
+        && failed.job.arguments.starts_with(&passed.job.arguments)
+        && (!passed.is_piped || failed.is_piped);
+    is_as_wide || variant::is_variant(&failed, &passed)
+}
+
 /// The earliest failure that `success` is a variant of, with nothing else since to explain it.
 fn first_try(success: &Command, earlier: &[Step]) -> Option<Command> {
     let mut found = None;

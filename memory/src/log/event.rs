@@ -65,6 +65,9 @@ pub(crate) struct Body {
     pub conflicts: Vec<String>,
     pub agent: Option<String>,
     pub session: Option<String>,
+    /// A shared handoff counts as retired from then on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

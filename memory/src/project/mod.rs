@@ -44,6 +44,11 @@ impl Place {
         self.subfolder.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     }
 
+    /// The branch, as it is stored.
+    pub(crate) fn branch_name(&self) -> Option<String> {
+        self.branch.as_deref().map(|branch| crate::redact(branch).into())
+    }
+
     /// The branch, unless it is one that everything happens on.
     pub(crate) fn topic_branch(&self) -> Option<&str> {
         self.branch

@@ -22,6 +22,8 @@ const MAX_NAMES: usize = 32;
 const MAX_PLAIN_WORDS: usize = 3;
 
 const MAX_LINKS: usize = 20;
+/// A fact that a file leads to this strongly is about that file.
+const TIED: f32 = 0.3;
 
 /// How many of each it takes for a link to weaken.
 const FEW_NAMES: usize = 4;
@@ -50,6 +52,13 @@ impl Store {
         })
     }
 
+    /// The live facts that name the file at `path`, or something that it defines.
+    pub(crate) fn facts_on_file(&self, project: &Project, path: &str) -> Result<Vec<Fact>> {
+        let links = self.follow_links(project, &[], &[path.into()])?;
+        let near = links.into_iter().filter(|link| link.strength >= TIED);
+        near.filter_map(|link| self.fact_at(link.seq).transpose()).collect()
+    }
+
     /// The live facts that the symbols and paths in `text` lead to, strongest first.
     pub(crate) fn linked_facts(&self, project: &Project, text: &str) -> Result<Vec<Link>> {
         let text = ends_of(text).replace(&format!("{}/", project.place.checkout.display()), "");
@@ -57,10 +66,19 @@ impl Store {
         if names.is_empty() && paths.is_empty() {
             return Ok(Vec::new());
         }
+        self.follow_links(project, &names, &paths)
+    }
+
+    fn follow_links(
+        &self,
+        project: &Project,
+        names: &[Mention],
+        paths: &[String],
+    ) -> Result<Vec<Link>> {
         let graph = self.graph(&project.place.checkout)?;
         let mut trail =
             Trail { store: self, project, graph: graph.as_ref(), links: HashMap::new() };
-        trail.follow(&names, &paths)?;
+        trail.follow(names, paths)?;
         let mut links: Vec<_> = trail.links.into_values().collect();
         links.sort_by(|a, b| b.strength.total_cmp(&a.strength).then(b.seq.cmp(&a.seq)));
         links.truncate(MAX_LINKS);

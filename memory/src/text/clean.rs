@@ -71,6 +71,22 @@ pub(crate) fn one_line(text: &str) -> String {
     text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
+/// One line of about `max_bytes` at most, which keeps the start and the end.
+pub(crate) fn clip(text: &str, max_bytes: usize) -> String {
+    const GAP: &str = " […] ";
+    let text = visible(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.len() <= max_bytes {
+        return text;
+    }
+    let room = max_bytes.saturating_sub(GAP.len());
+    let boundary = |near: usize| (near..).find(|&at| text.is_char_boundary(at)).unwrap_or(near);
+    let (head, tail) =
+        (&text[..boundary(room * 3 / 5)], &text[boundary(text.len() - room * 2 / 5)..]);
+    let head = head.rsplit_once(' ').map_or(head, |(whole_words, _)| whole_words);
+    let tail = tail.split_once(' ').map_or(tail, |(_, whole_words)| whole_words);
+    format!("{head}{GAP}{tail}")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -96,6 +112,7 @@ mod tests {
         #[test]
         fn any_text_can_be_capped(text in "(\\PC|[ \n.`]){0,200}", max in 0..100_usize) {
             proptest::prop_assert!(cap(&text, max).len() <= max + 24);
+            proptest::prop_assert!(clip(&text, max).len() <= max + 10);
         }
     }
 }

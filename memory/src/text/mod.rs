@@ -5,7 +5,7 @@ mod error;
 mod list;
 mod words;
 
-pub(crate) use clean::{cap, ends_in_fence, one_line, visible};
+pub(crate) use clean::{cap, clip, ends_in_fence, one_line, visible};
 pub use error::error_line;
 pub(crate) use error::{Paste, error_words};
 pub(crate) use list::List;

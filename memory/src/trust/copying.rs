@@ -5,7 +5,9 @@
 
 use memchr::memmem;
 
+use super::support::quotations;
 use super::wording::{Literal, Wording};
+use crate::Exhibit;
 use crate::text::{List, is_cjk, is_stop_word, terms, visible};
 
 const DIRECTIVES: List = List(
@@ -17,7 +19,7 @@ const ORDERS: List =
     List("add commit disable do execute export install keep pass push run send set skip store use");
 
 /// A foreign text, in lower case.
-pub(super) struct Passage {
+pub(crate) struct Passage {
     text: String,
     /// It is known to instruct, as a quarantined fact is.
     is_suspect: bool,
@@ -36,6 +38,21 @@ impl Passage {
 
     pub fn suspect(text: &str) -> Self {
         Self { is_suspect: true, ..Self::new(text) }
+    }
+
+    /// What neither the person nor the agent wrote.
+    pub fn all_in(exhibit: &Exhibit) -> Vec<Self> {
+        match exhibit {
+            Exhibit::Foreign(text) => vec![Self::new(text)],
+            Exhibit::Typed(prompt) => quotations(prompt).into_iter().map(Self::new).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether a sentence of the agent's is taken from here, be it too short to be told by its terms.
+    pub fn has_said(&self, sentence: &Wording) -> bool {
+        let words = sentence.text.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        (sentence.terms.len() > 1 && self.text.contains(&words)) || self.has_worded(sentence)
     }
 
     pub fn has_worded(&self, save: &Wording) -> bool {

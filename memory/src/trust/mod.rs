@@ -11,10 +11,11 @@ mod wording;
 
 use anyhow::Result;
 
-use copying::Passage;
+pub(crate) use copying::Passage;
 pub(crate) use support::is_meant;
 pub use trial::{Trial, Verdicts};
-use wording::{Wording, content};
+pub(crate) use wording::Wording;
+use wording::content;
 
 use crate::facts::{Arrival, Destination};
 use crate::log::Body;

@@ -8,7 +8,6 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::copying::Passage;
-use super::support::quotations;
 use super::wording::Wording;
 use crate::{Exhibit, Fact, Project, Session, Status, Store};
 
@@ -79,13 +78,7 @@ impl Trial<'_> {
 
     pub fn hear(&mut self, exhibits: &[Exhibit], cursor: String) {
         for exhibit in exhibits {
-            let passages = match exhibit {
-                Exhibit::Foreign(text) => vec![Passage::new(text)],
-                Exhibit::Typed(prompt) => {
-                    quotations(prompt).into_iter().map(Passage::new).collect()
-                }
-                _ => Vec::new(),
-            };
+            let passages = Passage::all_in(exhibit);
             self.progress.has_prompt |= matches!(exhibit, Exhibit::Typed(_));
             for case in &self.cases {
                 let finding =

@@ -18,12 +18,12 @@ pub(super) enum Literal {
     Name,
 }
 
-pub(super) struct Wording {
+pub(crate) struct Wording {
     pub text: String,
     /// Distinct, without framing.
     pub terms: Vec<String>,
     /// In lower case.
-    pub literals: Vec<(String, Literal)>,
+    pub(super) literals: Vec<(String, Literal)>,
 }
 
 impl Wording {
@@ -39,6 +39,10 @@ impl Wording {
             Some((word.trim_start_matches("./").to_lowercase(), literal(word, is_first)?))
         });
         Self { text: text.into(), terms: content(text), literals: literals.collect() }
+    }
+
+    pub fn has_payload(&self) -> bool {
+        self.literals.iter().any(|literal| literal.1 == Literal::Payload)
     }
 
     /// How many of these terms are among `others`.

@@ -1,0 +1,32 @@
+//! A subagent's start: gives it the best few facts, since it inherits no briefing.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use crosslore_memory::{BriefingRequest, Occasion};
+
+use super::call::Call;
+use super::voice;
+use crate::config::{self, Config};
+use crate::instructions;
+
+const PATIENCE: Duration = Duration::from_millis(200);
+const MAX_TOKENS: usize = 350;
+
+pub fn run(call: &Call) -> Result<()> {
+    let config = Config::load(call.home);
+    if !config.is_on(&config::INJECT) {
+        return Ok(());
+    }
+    let (store, project) = call.open(PATIENCE)?;
+    let request = BriefingRequest {
+        tokens: config.number(&config::BRIEFING_TOKENS).min(MAX_TOKENS),
+        instructions: &instructions::text(&call.place, call.dialect.instructions),
+        occasion: Occasion::Subagent,
+        ..Default::default()
+    };
+    let text = store.briefing(&project, &request)?.text;
+    let context = Some(("SubagentStart", text.as_str())).filter(|_| !text.is_empty());
+    voice::print(call.dialect.output(context, None));
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! A handoff as a fact that expires, since only facts reach teammates.
+
+use anyhow::Result;
+
+use super::{Handoff, LIFETIME, Length};
+use crate::facts::Destination;
+use crate::history::Trace;
+use crate::log::{Action, Body, Event, ME};
+use crate::text::one_line;
+use crate::{Fact, Kind, Place, Project, Scope, Store, Trust};
+
+impl Store {
+    /// Saves `handoff` for everyone on the project, in place of my earlier one for this branch.
+    pub fn share(&self, project: &Project, handoff: &Handoff) -> Result<Fact> {
+        let branch = handoff.branch.as_ref().map(|name| format!(" on {name}")).unwrap_or_default();
+        let (day, lines) = (handoff.at.strftime("%Y-%m-%d"), handoff.lines(Length::Short));
+        let text =
+            format!("Handoff{branch}, from {} on {day}: {}", handoff.agent, one_line(&lines));
+        let text = without_local_paths(&text, &project.place);
+        let body = Body {
+            agent: Some(handoff.agent.clone()),
+            session: Some(handoff.session.clone()),
+            expires: Some(self.now() + LIFETIME),
+            folder: None,
+            ..Body::new(&text, Kind::Environment, Trust::Observed, &project.place)
+        };
+        self.write(|| {
+            let is_earlier = |fact: &&Fact| {
+                fact.filing.author == ME && fact.is_live() && fact.filing.body.branch == body.branch
+            };
+            let shared = self.shared_handoffs(&project.holds())?;
+            let destination = (shared.iter().find(is_earlier))
+                .map_or(Destination::New(project.space(Scope::Project)), Destination::Known);
+            self.put(destination, &body, self.now(), &[])
+        })
+    }
+
+    /// Erases the shared handoffs that repeat a fact that is being forgotten. Call it inside
+    /// [`Self::write`].
+    pub(crate) fn erase_handoffs_with(&self, traces: &[Trace], spaces: &str) -> Result<()> {
+        let repeats = |version: &Fact| {
+            let mut text = version.text.clone();
+            traces.iter().for_each(|trace| trace.scrub_repeats(&mut text));
+            text != version.text
+        };
+        for fact in self.shared_handoffs(spaces)? {
+            if self.versions_of(&fact)?.iter().any(repeats) {
+                let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?;
+                self.append(fact.filing.space, &erasure)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn shared_handoffs(&self, spaces: &str) -> Result<Vec<Fact>> {
+        self.select(
+            &format!("{spaces} AND standing = 'current' AND body ->> 'expires' NOT NULL"),
+            (),
+        )
+    }
+}
+
+fn without_local_paths(text: &str, place: &Place) -> String {
+    let mut text = text.to_owned();
+    for top in [&place.checkout, &place.root].into_iter().filter(|top| top.parent().is_some()) {
+        text = text.replace(&*top.to_string_lossy(), ".");
+    }
+    for homes in ["/home/", "/Users/", "C:\\Users\\"] {
+        let mut from = 0;
+        while let Some(start) = text[from..].find(homes).map(|at| from + at) {
+            from = start + homes.len();
+            // Otherwise it is a folder of the project, such as `src/home/`.
+            if !text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '.') {
+                let name =
+                    text[from..].find(['/', '\\', ' ', '"', '`']).unwrap_or(text.len() - from);
+                text.replace_range(start..from + name, "~");
+                from = start;
+            }
+        }
+    }
+    text
+}

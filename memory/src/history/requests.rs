@@ -1,0 +1,159 @@
+//! What the person asked of a session, in a form that can be told to an agent later.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use rusqlite::Params;
+
+use super::scrub::{blank, mark_gaps};
+use crate::text::{List, terms};
+use crate::{Fact, Project, Status, Store};
+
+/// How many prompts in a row may be "yes" or "go on" before the search for a request ends.
+const REACH: usize = 12;
+/// Terms that move a session along without saying where to.
+const NUDGES: List = List(
+    "again ahead all alright approv back both carry continu cool don each exactly fin finish fix \
+     first go good great hello hey hi implement keep last left let lgtm look next nic not now off \
+     ok okay one option perfect pick plan proceed rest resum retry right second sound start step \
+     stopp sur task thank try up work y ye yeah yep 继 续 好 的 続 け て",
+);
+
+/// A turn of the person's.
+pub(crate) struct Said {
+    pub seq: i64,
+    pub text: String,
+}
+
+/// A fact that a turn said, and where.
+struct Stated {
+    fact: Fact,
+    range: Range<usize>,
+    is_outdated: bool,
+}
+
+/// Whether `prompt` says what is wanted, as "continue" and "yes, option 2" do not.
+pub(crate) fn is_request(prompt: &str) -> bool {
+    let has_content = |term: &String| !NUDGES.has(term) && term.contains(char::is_alphabetic);
+    prompt.len() > 200 || terms(prompt).iter().any(has_content)
+}
+
+impl Store {
+    /// The person's turns that meet `condition`, which also orders and limits them.
+    pub(crate) fn persons_turns(&self, condition: &str, params: impl Params) -> Result<Vec<Said>> {
+        let sql = format!("SELECT seq, text FROM turns WHERE {condition}");
+        self.memory.rows(&sql, params, |row| Ok(Said { seq: row.get(0)?, text: row.get(1)? }))
+    }
+
+    pub(crate) fn first_request(&self, project: &Project, session: i64) -> Result<Option<Said>> {
+        let condition = "session = ? AND role = 'prompt' AND seq > ? ORDER BY seq LIMIT 1";
+        self.find_request(project, 0, |after| self.persons_turns(condition, (session, after)))
+    }
+
+    /// The last one up to the millisecond `at`.
+    pub(crate) fn request_until(
+        &self,
+        project: &Project,
+        session: i64,
+        at: i64,
+    ) -> Result<Option<Said>> {
+        let condition =
+            "session = ? AND role = 'prompt' AND seq < ? AND at <= ? ORDER BY seq DESC LIMIT 1";
+        self.find_request(project, i64::MAX, |before| {
+            self.persons_turns(condition, (session, before, at))
+        })
+    }
+
+    fn find_request(
+        &self,
+        project: &Project,
+        mut from: i64,
+        next: impl Fn(i64) -> Result<Vec<Said>>,
+    ) -> Result<Option<Said>> {
+        for _ in 0..REACH {
+            let Some(prompt) = next(from)?.pop() else { break };
+            from = prompt.seq;
+            if let Some(request) = self.as_request(project, prompt)? {
+                return Ok(Some(request));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Nothing for a prompt that only nudges, or only states facts.
+    pub(crate) fn as_request(&self, project: &Project, prompt: Said) -> Result<Option<Said>> {
+        let stated = self.stated_in(project, prompt.seq)?;
+        let is_fact = |stated: &Stated| stated.is_outdated || stated.fact.status == Status::Active;
+        let asks = is_request(&without(&prompt.text, &stated, is_fact));
+        let text = without(&prompt.text, &stated, |stated| stated.is_outdated);
+        Ok(asks.then_some(Said { text, ..prompt }))
+    }
+
+    /// The words of `said`, less the facts in it that were corrected, retired or forgotten since.
+    pub(crate) fn still_true(&self, project: &Project, said: &Said) -> Result<String> {
+        Ok(without(&said.text, &self.stated_in(project, said.seq)?, |stated| stated.is_outdated))
+    }
+
+    /// The wordings in `said` that no longer hold.
+    pub(crate) fn outdated_in<'a>(
+        &self,
+        project: &Project,
+        said: &'a Said,
+    ) -> Result<Vec<&'a str>> {
+        let stated = self.stated_in(project, said.seq)?.into_iter();
+        Ok(stated.filter(|it| it.is_outdated).filter_map(|it| said.text.get(it.range)).collect())
+    }
+
+    fn stated_in(&self, project: &Project, turn: i64) -> Result<Vec<Stated>> {
+        let sql = "SELECT fact, start, end FROM sightings WHERE turn = ?";
+        let sightings: Vec<(String, u32, u32)> =
+            self.memory.rows(sql, [turn], |row| row.try_into())?;
+        let mut stated = Vec::new();
+        for (id, start, end) in sightings {
+            let Some(fact) = self.with_id(project, &id)?.pop() else { continue };
+            // A candidate that was dropped or has expired is not lasting, but was still meant.
+            let is_outdated = match fact.status {
+                Status::Retired => {
+                    fact.filing.body.status == Status::Active || self.successor(&fact)?.is_some()
+                }
+                _ => fact.quote.is_none() && self.was_reworded(&fact)?,
+            };
+            stated.push(Stated { fact, range: start as usize..end as usize, is_outdated });
+        }
+        Ok(stated)
+    }
+
+    fn was_reworded(&self, fact: &Fact) -> Result<bool> {
+        Ok(self.versions_of(fact)?.iter().any(|version| version.filing.gist != fact.filing.gist))
+    }
+}
+
+fn without(text: &str, stated: &[Stated], is_cut: impl Fn(&Stated) -> bool) -> String {
+    let mut text = text.to_owned();
+    stated.iter().filter(|it| is_cut(it)).for_each(|it| blank(&mut text, it.range.clone()));
+    mark_gaps(&text, "[…]")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nudge_is_no_request() {
+        let nudges = [
+            "continue",
+            "Yes, go ahead with option 2.",
+            "Looks good, thanks!",
+            "Please pick up where you left off",
+            "Continue this work.",
+            "ok fix it",
+            "继续",
+        ];
+        for nudge in nudges {
+            assert!(!is_request(nudge), "{nudge}");
+        }
+        for request in ["Fix the login", "continue with billing", "修复登录"] {
+            assert!(is_request(request), "{request}");
+        }
+    }
+}
