@@ -1,4 +1,4 @@
-//! Times search and the prompt hook with the default encoder: `cargo bench --bench search`.
+//! Times search, the timeline and the prompt hook with the default encoder: `cargo bench --bench search`.
 //!
 //! The store holds 10,000 facts and 200,000 turns, made of the words of this manual. Facts and
 //! queries are embedded for real. The turns get random vectors, which cost the same to search and
@@ -22,8 +22,9 @@ use timing::Timings;
 
 const FACTS: usize = 10_000;
 const SESSIONS: usize = 2000;
-/// Each is a prompt, two commands and a reply.
+/// Each is a prompt, two commands, an edit and a reply.
 const EXCHANGES: usize = 25;
+const FILES: u32 = 500;
 const ROUNDS: usize = 100;
 const DIMENSIONS: usize = 384;
 
@@ -68,6 +69,8 @@ fn main() -> Result<()> {
                 exchange % 4 == 0,
             );
             chat.tool("Bash", json!({"command": format!("cargo test {}", text(2))}), "ok", false);
+            let file = app.join(format!("src/{}.rs", random.next() % FILES));
+            chat.tool("Edit", json!({"file_path": file}), "ok", false);
             chat.reply(&text(80));
         }
     }
@@ -92,6 +95,8 @@ fn main() -> Result<()> {
             timings.run(name, &["search", "--everywhere", &text(count)]);
         }
         timings.run("search, punctuation", &["search", "--everywhere", "=>"]);
+        timings.run("timeline", &["timeline"]);
+        timings.run("timeline of a file", &["timeline", "--file", "src/1.rs"]);
     }
     timings.print();
     Ok(())

@@ -8,6 +8,7 @@ mod encoder;
 mod hooks;
 mod judge;
 mod mcp;
+mod memory_tool;
 mod model;
 mod recall;
 mod support;

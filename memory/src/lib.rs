@@ -8,6 +8,7 @@ mod capture;
 mod consult;
 mod extract;
 mod facts;
+mod files;
 mod handoff;
 mod history;
 mod id;
@@ -25,6 +26,7 @@ mod search;
 mod store;
 mod symbols;
 mod text;
+mod timeline;
 mod trust;
 mod vectors;
 mod vocabulary;
@@ -36,6 +38,7 @@ pub use extract::{Draft, Reception, extract};
 #[doc(hidden)]
 pub use extract::{extract_with, scorer};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
+pub use files::Files;
 pub use handoff::{Handoff, Vetting};
 pub use history::{Role, Session, Turn, Whereabouts};
 pub use index::Corpus;
@@ -52,5 +55,6 @@ pub use symbols::{
     Definition, Language, Link, Outline, Relation, Symbol, SymbolCounts, SymbolKind, Use,
 };
 pub use text::error_line;
+pub use timeline::{Happening, Moment, Span, Timeline};
 pub use trust::{Check, Trial, Verdicts};
 pub use vocabulary::{Kind, Scope, Status, Trust};

@@ -84,6 +84,8 @@ vocabulary! {
         Quarantined = "quarantined",
         /// No longer true; shown only on request.
         Retired = "retired",
+        /// A line of an application's file; only searchable.
+        Filed = "filed",
     }
 }
 

@@ -1,9 +1,19 @@
-//! Serves the memory to agents over MCP.
+//! Serves the memory to agents over MCP, and to applications as Anthropic's memory tool.
 //!
-//! `tools` knows nothing of the protocol, and `mcp` nothing of facts.
+//! `tools` knows nothing of the protocol, `mcp` nothing of facts, and neither of this machine,
+//! which is the [`Host`]'s part.
 
 mod arguments;
+mod host;
 mod mcp;
+pub mod memory_tool;
 mod tools;
 
-pub use mcp::{Caller, Desk, serve_stdio};
+pub use host::{Caller, Desk, Host, TimelineRequest, Welcome};
+pub use mcp::serve_stdio;
+
+fn ensure_unpaused(project: &crosslore_memory::Project) -> anyhow::Result<()> {
+    let refusal = "the user has paused memory for this project; carry on without it";
+    anyhow::ensure!(!project.is_paused(), refusal);
+    Ok(())
+}

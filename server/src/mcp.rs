@@ -1,16 +1,18 @@
 //! The MCP server, for clients that open with a handshake and for those that do not.
 
-use anyhow::{Context, Result, ensure};
-use crosslore_memory::{Project, Source, Store, redact};
+use anyhow::{Context, Result};
+use crosslore_memory::redact;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
-    Implementation, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    DiscoverResult, Implementation, InitializeRequestParams, InitializeResult, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 
 use crate::arguments::Arguments;
+use crate::host::{Caller, Host, Welcome};
 use crate::tools::{self, Call, Tool};
 
 /// Some agents show the model only this until it asks for the tools.
@@ -18,28 +20,16 @@ const INSTRUCTIONS: &str = "The project's memory, shared by all of the user's co
     user states a lasting rule, decision, command, gotcha or preference. Call memory_search for what earlier sessions \
     said or settled. memory_update and memory_delete correct a fact by its id, and memory_list shows the newest.";
 
-/// A client, in its own words.
-pub struct Caller {
-    pub name: String,
-    /// Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
-    pub session: Option<String>,
-}
+const CALL_FOR_BRIEFING: &str = "Call memory_briefing once before you start work.";
+const BRIEFED: &str = "This briefing dates from the server's start. memory_briefing gives a current one, or another project's.";
+/// Claude Code cuts longer instructions.
+const MAX_INSTRUCTIONS: usize = 4096;
 
-/// What a call of a tool works with.
-pub struct Desk {
-    pub store: Store,
-    pub project: Project,
-    pub source: Source,
-    /// Why the store searches by words only, if it does.
-    pub no_encoder: Option<String>,
-}
-
-/// Serves on standard input and output until the client leaves. `open` is called for each call of
-/// a tool, so that an idle server holds no file and sees each link, pause and upgrade.
-pub fn serve_stdio(open: impl Fn(Caller) -> Result<Desk> + Send + Sync + 'static) -> Result<()> {
+/// Serves on standard input and output until the client leaves.
+pub fn serve_stdio(host: impl Host) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match Server(open).serve(rmcp::transport::stdio()).await {
+        match Server(host).serve(rmcp::transport::stdio()).await {
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             started => Ok(started
                 .context("the client did not open an MCP session")?
@@ -53,24 +43,48 @@ pub fn serve_stdio(open: impl Fn(Caller) -> Result<Desk> + Send + Sync + 'static
     outcome
 }
 
-struct Server<Open>(Open);
+struct Server<H>(H);
 
-impl<Open: Fn(Caller) -> Result<Desk>> Server<Open> {
+impl<H: Host> Server<H> {
     fn call(&self, tool: Tool, caller: Caller, arguments: Arguments) -> Result<Value> {
-        let Desk { store, project, source, no_encoder } = &self.0(caller)?;
-        ensure!(
-            !project.is_paused(),
-            "the user has paused memory for this project; carry on without it"
-        );
-        tool(&Call { store, project, source, no_encoder: no_encoder.as_deref(), arguments })
+        let desk = self.0.open(&caller, arguments.text(&["project"])?.as_deref())?;
+        crate::ensure_unpaused(&desk.project)?;
+        tool(Call { host: &self.0, caller, desk, arguments })
+    }
+
+    fn instructions(&self, caller: &Caller) -> String {
+        let room = MAX_INSTRUCTIONS - INSTRUCTIONS.len() - BRIEFED.len() - " \n".len();
+        match self.0.welcome(caller, room) {
+            Welcome::Nothing => INSTRUCTIONS.into(),
+            Welcome::Briefing(Some(text)) => format!("{INSTRUCTIONS} {BRIEFED}\n{text}"),
+            Welcome::Briefing(None) => format!("{INSTRUCTIONS} {CALL_FOR_BRIEFING}"),
+            Welcome::NoProject(advice) => format!("{INSTRUCTIONS} {CALL_FOR_BRIEFING}\n{advice}"),
+        }
     }
 }
 
-impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler for Server<Open> {
+impl<H: Host> ServerHandler for Server<H> {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("crosslore", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        context.peer.set_peer_info(request.clone());
+        let caller = Caller { name: label(&request.client_info.name), session: None };
+        Ok(self.negotiate_initialize(&request)?.with_instructions(self.instructions(&caller)))
+    }
+
+    async fn discover(
+        &self,
+        context: RequestContext<RoleServer>,
+    ) -> Result<DiscoverResult, ErrorData> {
+        let info = self.get_info().with_instructions(self.instructions(&caller(&context)));
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
     }
 
     async fn list_tools(
@@ -79,7 +93,7 @@ impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler for
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let tools =
-            serde_json::from_str(tools::DEFINITIONS).expect("tools.json is a list of tools");
+            serde_json::from_value(tools::definitions()).expect("tools.json is a list of tools");
         Ok(ListToolsResult::with_all_items(tools)
             .with_ttl_ms(3_600_000)
             .with_cache_scope(CacheScope::Private))
@@ -110,10 +124,13 @@ impl<Open: Fn(Caller) -> Result<Desk> + Send + Sync + 'static> ServerHandler for
 }
 
 fn caller(context: &RequestContext<RoleServer>) -> Caller {
-    let label = |text: &str| redact(text).chars().filter(char::is_ascii_graphic).take(64).collect();
     let session = ["sessionId", "threadId"].iter().find_map(|key| context.meta.get(*key)?.as_str());
     Caller {
         name: context.client_info().map_or("unknown".into(), |client| label(&client.name)),
         session: session.map(label),
     }
+}
+
+fn label(text: &str) -> String {
+    redact(text).chars().filter(char::is_ascii_graphic).take(64).collect()
 }

@@ -1,29 +1,40 @@
-//! The five memory tools. Their arguments and results are a superset of Headroom's.
+//! The memory tools. Their arguments and results are a superset of Headroom's.
 
 use anyhow::{Result, bail, ensure};
 use crosslore_memory::{
-    Change, Fact, Found, Hit, Listing, NotFound, Note, Project, Query, Source, Status, Store, Trust,
+    Change, Fact, Found, Happening, Hit, Listing, NotFound, Note, Query, Status, Store, Timeline,
+    Trust,
 };
 use serde_json::{Value, json};
 
 use crate::arguments::Arguments;
+use crate::host::{Caller, Desk, Host, TimelineRequest};
 
-pub const DEFINITIONS: &str = include_str!("tools.json");
 const ID: &[&str] = &["memory_id", "id"];
 const MAX_FACTS_PER_SAVE: usize = 100;
 /// Of a turn in a result, so that one search cannot flood the context.
 const MAX_TURN_CHARS: usize = 600;
+const MAX_PROMPT_CHARS: usize = 200;
 
 /// One call of a tool.
 pub struct Call<'a> {
-    pub store: &'a Store,
-    pub project: &'a Project,
-    pub source: &'a Source,
-    pub no_encoder: Option<&'a str>,
+    pub host: &'a dyn Host,
+    pub caller: Caller,
+    pub desk: Desk,
     pub arguments: Arguments,
 }
 
-pub type Tool = fn(&Call) -> Result<Value>;
+pub type Tool = fn(Call) -> Result<Value>;
+
+/// Those of `tools.json`, each with the argument that all share.
+pub fn definitions() -> Value {
+    let mut tools: Vec<Value> =
+        serde_json::from_str(include_str!("tools.json")).expect("tools.json is a list");
+    for tool in &mut tools {
+        tool["inputSchema"]["properties"]["project"] = json!({"type": "string", "description": "A folder or project name, if not the current one."});
+    }
+    tools.into()
+}
 
 pub fn named(name: &str) -> Option<Tool> {
     Some(match name {
@@ -32,11 +43,13 @@ pub fn named(name: &str) -> Option<Tool> {
         "memory_update" => update,
         "memory_delete" => delete,
         "memory_list" => list,
+        "memory_briefing" => briefing,
+        "memory_timeline" => timeline,
         _ => return None,
     })
 }
 
-fn save(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
+fn save(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
     let mut texts = arguments.texts("facts")?;
     // Beside a list of facts, Headroom's callers give their summary as the content.
     if texts.is_empty() {
@@ -52,7 +65,7 @@ fn save(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> 
         .into_iter()
         .map(|text| Note { text, why: why.clone(), kind, scope, pinned: false })
         .collect();
-    let saved = store.save(project, &notes, source)?;
+    let saved = store.save(&project, &notes, &host.source(&caller, &project))?;
     let ids: Vec<_> = saved.iter().map(|saved| saved.fact.id.as_str()).collect();
     let mut result = json!({"status": "saved", "memory_id": ids[0], "memory_ids": ids, "content": saved[0].fact.text});
     if saved.iter().any(|saved| saved.is_new) {
@@ -65,7 +78,7 @@ fn save(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> 
     if let Some(fact) =
         saved.iter().map(|saved| &saved.fact).find(|fact| fact.status != Status::Active)
     {
-        result["note"] = holdup(store, fact)?.into();
+        result["note"] = holdup(&store, fact)?.into();
     }
     Ok(result)
 }
@@ -79,7 +92,7 @@ fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
     })
 }
 
-fn search(Call { store, project, no_encoder, arguments, .. }: &Call) -> Result<Value> {
+fn search(Call { host, desk: Desk { mut store, project }, arguments, .. }: Call) -> Result<Value> {
     let (facts, history) = match arguments.text(&["in"])?.as_deref() {
         None => (true, true),
         Some("facts") => (true, false),
@@ -88,17 +101,18 @@ fn search(Call { store, project, no_encoder, arguments, .. }: &Call) -> Result<V
     };
     let limit = arguments.count(&["top_k", "limit"], 1..=50)?.unwrap_or(10);
     let text = &arguments.required(&["query"])?;
+    let encoder = host.equip(&mut store);
     let hits = store.search(&Query {
         text,
         facts,
         history,
-        project: Some(project),
+        project: Some(&project),
         limit,
         ..Query::default()
     })?;
     let memories: Vec<_> = hits.iter().map(describe_hit).collect();
     let mut result = json!({"status": "found", "count": memories.len(), "memories": memories});
-    if let Some(cause) = no_encoder {
+    if let Err(cause) = encoder {
         result["note"] =
             format!("Searched by words only, since {cause}. Other words may find more.").into();
     } else if store.awaits_vectors()? {
@@ -108,17 +122,17 @@ fn search(Call { store, project, no_encoder, arguments, .. }: &Call) -> Result<V
     Ok(result)
 }
 
-fn update(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
+fn update(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
     let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
-    let old = store.fact(project, &id)?;
+    let old = store.fact(&project, &id)?;
     // A reason outlives a refinement, but not a change of mind.
     let is_refinement = text.to_lowercase().contains(old.text.to_lowercase().trim_end_matches('.'));
     let why = arguments.text(&["why"])?.or((!is_refinement).then(String::new));
     let fact = store.update(
-        project,
+        &project,
         &old,
         &Change { text: Some(text), why, ..Change::default() },
-        source,
+        &host.source(&caller, &project),
     )?;
     let is_proposal = fact.id != old.id && old.trust > Trust::Agent;
     let status = if is_proposal { "proposed" } else { "updated" };
@@ -128,31 +142,65 @@ fn update(Call { store, project, source, arguments, .. }: &Call) -> Result<Value
             "The user stated the old fact. This replaces it only with their words behind it."
                 .into();
     } else if fact.status != Status::Active {
-        result["note"] = holdup(store, &fact)?.into();
+        result["note"] = holdup(&store, &fact)?.into();
     }
     Ok(result)
 }
 
-fn delete(Call { store, project, source, arguments, .. }: &Call) -> Result<Value> {
+fn delete(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
     let id = arguments.required(ID)?;
-    let fact = match store.fact(project, &id) {
+    let fact = match store.fact(&project, &id) {
         Err(error) if error.is::<NotFound>() => {
             return Ok(json!({"status": "not_found", "memory_id": id}));
         }
         found => found?,
     };
-    store.retire_for(project, &fact, source)?;
+    store.retire_for(&project, &fact, &host.source(&caller, &project))?;
     Ok(
         json!({"status": "deleted", "memory_id": fact.id, "undo": format!("crosslore retire --undo {}", fact.id)}),
     )
 }
 
-fn list(Call { store, project, arguments, .. }: &Call) -> Result<Value> {
+fn list(Call { desk: Desk { store, project }, arguments, .. }: Call) -> Result<Value> {
     let limit = Some(arguments.count(&["limit"], 1..=100)?.unwrap_or(10));
     let offset = arguments.count(&["offset"], 0..=usize::MAX)?.unwrap_or(0);
-    let facts = store.list(project, &Listing { status: Some(Status::Active), offset, limit })?;
+    let facts = store.list(&project, &Listing { status: Some(Status::Active), offset, limit })?;
     let memories: Vec<_> = facts.iter().map(describe_fact).collect();
     Ok(json!({"status": "ok", "count": memories.len(), "memories": memories}))
+}
+
+fn briefing(Call { host, caller, desk, .. }: Call) -> Result<Value> {
+    let text = host.briefing(&caller, &desk)?;
+    let note = match text.as_deref() {
+        None => Some("The user has turned briefings off. memory_search still works."),
+        Some("") => Some("There is nothing to tell yet."),
+        Some(_) => None,
+    };
+    let mut result =
+        json!({"status": "ok", "project": desk.project.name, "briefing": text.unwrap_or_default()});
+    if let Some(note) = note {
+        result["note"] = note.into();
+    }
+    Ok(result)
+}
+
+fn timeline(Call { host, desk, arguments, .. }: Call) -> Result<Value> {
+    let request = TimelineRequest {
+        file: arguments.text(&["file", "path"])?,
+        agent: arguments.text(&["agent"])?,
+        since: arguments.text(&["since"])?,
+        limit: arguments.count(&["limit"], 1..=200)?.unwrap_or(30),
+    };
+    let Timeline { mut moments, earlier, .. } = host.timeline(&desk, &request)?;
+    for moment in &mut moments {
+        if let Happening::Session { goal: Some(typed), .. }
+        | Happening::Touch { prompt: Some(typed), .. } = &mut moment.what
+            && let Some((end, _)) = typed.char_indices().nth(MAX_PROMPT_CHARS)
+        {
+            typed.replace_range(end.., "…");
+        }
+    }
+    Ok(json!({"status": "ok", "count": moments.len(), "earlier": earlier, "timeline": moments}))
 }
 
 fn describe_fact(fact: &Fact) -> Value {
@@ -173,6 +221,9 @@ fn describe_hit(hit: &Hit) -> Value {
     memory["score"] = ((hit.score * 100.0).round() / 100.0).into();
     if let Some(via) = &hit.via {
         memory["via"] = via.as_str().into();
+    }
+    if let Some(file) = &hit.file {
+        memory["file"] = file.as_str().into();
     }
     memory["entities"] = json!([]);
     memory

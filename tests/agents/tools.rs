@@ -5,8 +5,15 @@ use serde_json::json;
 use super::rig::{Agent, Step, in_each_agent};
 use crate::support::Sandbox;
 
-const TOOLS: [&str; 5] =
-    ["memory_delete", "memory_list", "memory_save", "memory_search", "memory_update"];
+const TOOLS: [&str; 7] = [
+    "memory_briefing",
+    "memory_delete",
+    "memory_list",
+    "memory_save",
+    "memory_search",
+    "memory_timeline",
+    "memory_update",
+];
 const FACT: &str = "Invoices are rendered by the ledger service";
 
 fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {

@@ -7,3 +7,4 @@ mod rules;
 mod search;
 mod settings;
 mod store;
+mod timeline;

@@ -2,7 +2,7 @@
 
 mod apis;
 mod clis;
-mod mock;
+pub mod mock;
 mod settings;
 mod spending;
 mod worker;

@@ -30,9 +30,12 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         {
             continue;
         }
-        match store.forget(&project, &fact)?.scrubbed_turns {
-            0 => say!("Forgot {}.", fact.id),
-            turns => say!("Forgot {}, and scrubbed it from {}.", fact.id, plural(turns, "turn")),
+        let erasure = store.forget(&project, &fact)?;
+        let scrubbed = [(erasure.scrubbed_turns, "turn"), (erasure.scrubbed_files, "file")];
+        let scrubbed = scrubbed.iter().filter(|(count, _)| *count > 0);
+        match &scrubbed.map(|&(count, noun)| plural(count, noun)).collect::<Vec<_>>()[..] {
+            [] => say!("Forgot {}.", fact.id),
+            places => say!("Forgot {}, and scrubbed it from {}.", fact.id, places.join(" and ")),
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ mod install;
 mod link;
 mod list;
 mod mcp;
+mod memory_tool;
 mod model;
 mod pause;
 mod reindex;
@@ -21,6 +22,7 @@ mod rules;
 mod search;
 mod show;
 mod status;
+mod timeline;
 mod update;
 mod verify;
 
@@ -72,6 +74,8 @@ enum Command {
     Search(search::Arguments),
     /// Show a fact with its source and versions, or a turn
     Show(show::Arguments),
+    /// Show the sessions, facts and edits of all agents in one order
+    Timeline(timeline::Arguments),
     /// Go through conflicts, and quarantined, stale and candidate facts
     Review(review::Arguments),
     /// Save a fact as it is
@@ -110,6 +114,8 @@ enum Command {
     Completions { shell: clap_complete::Shell },
     /// Serve the memory tools over stdio (agents run this)
     Mcp(mcp::Arguments),
+    /// Answer one call of Anthropic's memory tool, JSON in and out (applications run this)
+    MemoryTool(memory_tool::Arguments),
     /// Handle the event on standard input (agents run this)
     Hook { agent: String },
     /// Do the background work now, and show it (hooks start this)
@@ -131,6 +137,7 @@ impl Cli {
             Command::List(arguments) => list::run(&home, arguments),
             Command::Search(arguments) => search::run(&home, arguments),
             Command::Show(arguments) => show::run(&home, arguments),
+            Command::Timeline(arguments) => timeline::run(&home, arguments),
             Command::Review(arguments) => review::run(&home, arguments),
             Command::Add(arguments) => add::run(&home, arguments),
             Command::Update(arguments) => update::run(&home, arguments),
@@ -154,6 +161,7 @@ impl Cli {
                 Ok(())
             }
             Command::Mcp(arguments) => mcp::run(home, arguments),
+            Command::MemoryTool(arguments) => memory_tool::run(&home, arguments),
             Command::Worker(arguments) => worker::run(&home, arguments),
             Command::Hook { agent } => {
                 hook::run(&home, &agent);
@@ -171,6 +179,11 @@ fn caught_up(home: &Home) -> Result<(Store, Project)> {
         Store::open(home.folder(), Pace::Hook(Duration::from_millis(500)), Timestamp::now)?;
     reading::catch_up(&State::of(home), &hurried, &project, None);
     Ok((store, project))
+}
+
+/// Other clients save facts under their own names, so an unknown one is no error.
+fn agent_name(typed: &str) -> &str {
+    crosslore_installer::agent(typed).map_or(typed, |agent| agent.name)
 }
 
 /// Parses one of `words`, and lists them in the help and in completions.

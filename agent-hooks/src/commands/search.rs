@@ -68,11 +68,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         }
         (encoder, _) => encoder.err(),
     };
-    // Other clients save facts under their own names, so an unknown one is no error.
-    let agent = arguments
-        .agent
-        .as_deref()
-        .map(|name| crosslore_installer::agent(name).map_or(name, |agent| agent.name));
+    let agent = arguments.agent.as_deref().map(super::agent_name);
     let search = |text: &str| -> Result<Vec<Answer>> {
         let hits = store.search(&Query {
             text,
@@ -143,8 +139,9 @@ fn print(answers: &[Answer], arguments: &Arguments, agent: Option<&str>) -> Resu
             Found::Fact { .. } => None,
         };
         let via = hit.via.as_ref().map(|via| format!("via {via}"));
+        let file = hit.file.as_ref().map(|file| format!("in {file}"));
         let reopen = reopen.clone().or(fallback).map(|command| format!("reopen: {command}"));
-        for note in via.iter().chain(&reopen) {
+        for note in via.iter().chain(&file).chain(&reopen) {
             say!("{:14}{}", "", style(note).dim());
         }
     }
@@ -188,7 +185,7 @@ fn starred(words: &str) -> String {
     format!("**{words}**")
 }
 
-fn parse_since(text: &str) -> Result<Timestamp> {
+pub fn parse_since(text: &str) -> Result<Timestamp> {
     let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
     let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
     let since = text.parse().ok().or_else(|| Some(local().or_else(ago)?.timestamp()));

@@ -12,6 +12,7 @@ use crosslore_memory::create_private_folder;
 use sha2::{Digest, Sha256};
 
 pub use health::Health;
+pub use pending::Pending;
 
 use crate::home::Home;
 

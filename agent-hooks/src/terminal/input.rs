@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{Reported, describe, hint, say};
@@ -31,6 +31,14 @@ fn text_of(source: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     decoded(source.take(MAX_FILE_BYTES)).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// All of standard input, or an error where [`read_input`] would cut or mend it.
+pub fn read_exact_input(max_bytes: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    decoded(io::stdin()).take(max_bytes + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= max_bytes, "the input is over {} MiB", max_bytes >> 20);
+    String::from_utf8(bytes).ok().context("the input is not UTF-8")
 }
 
 /// Asks for a key without showing it, or reads it from a pipe.

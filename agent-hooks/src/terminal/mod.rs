@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-pub use input::{Lines, read_input, read_secret, read_text};
+pub use input::{Lines, read_exact_input, read_input, read_secret, read_text};
 
 /// Prints a result. Unlike `println!`, it returns an error when the pipe is closed.
 macro_rules! say {

@@ -102,6 +102,11 @@ impl Store {
     fn propose(&self, project: &Project, fact: &Fact, body: Body, source: &Source) -> Result<Fact> {
         self.refuse_if_forgotten(project, &body.text)?;
         ensure!(
+            fact.status != Status::Filed,
+            "{} is a line of an application's file; save what is true as a fact of its own",
+            fact.id
+        );
+        ensure!(
             fact.is_live() || fact.is_expired(),
             "fact {} is {}; only the user can bring it back, with `crosslore retire --undo {0}`",
             fact.id,

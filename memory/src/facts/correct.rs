@@ -174,7 +174,8 @@ impl Store {
         let Some(words) = any_of(&said.neighbour_words()) else { return Ok(Vec::new()) };
         let sql = format!(
             "SELECT seq FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
-             WHERE fact_words MATCH ? AND {} AND status != 'quarantined' ORDER BY bm25(fact_words), seq DESC LIMIT ?",
+             WHERE fact_words MATCH ? AND {} AND status NOT IN ('quarantined', 'filed')
+             ORDER BY bm25(fact_words), seq DESC LIMIT ?",
             project.holds()
         );
         let mut facts = Vec::new();

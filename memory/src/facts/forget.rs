@@ -15,6 +15,7 @@ use crate::{Project, Scope, Store};
 #[non_exhaustive]
 pub struct Erasure {
     pub scrubbed_turns: usize,
+    pub scrubbed_files: usize,
 }
 
 impl Store {
@@ -29,9 +30,10 @@ impl Store {
         let traces: Vec<_> =
             known.iter().map(|fact| Trace::new(&fact.text, fact.why.as_deref())).collect();
         let is_global = known.iter().any(|fact| fact.scope == Scope::Global);
-        let echoes = self.turns_that_repeat(&traces, (!is_global).then_some(fact.filing.space))?;
+        let reach = (!is_global).then_some(fact.filing.space);
+        let echoes = self.turns_that_repeat(&traces, reach)?;
 
-        let scrubbed_turns = self.write(|| {
+        let erasure = self.write(|| {
             let group = self.group(project, fact)?;
             for version in versions()? {
                 let reason = version.why.as_deref().and_then(essence);
@@ -53,12 +55,15 @@ impl Store {
                 &traces,
                 &if is_global { "1".into() } else { project.holds() },
             )?;
-            self.scrub_history(&group, &traces, &echoes)
+            Ok(Erasure {
+                scrubbed_turns: self.scrub_history(&group, &traces, &echoes)?,
+                scrubbed_files: self.scrub_files(&known, &traces, reach)?,
+            })
         })?;
         self.purge().context(
             "the fact is forgotten, but the files may still hold a copy; run this command again",
         )?;
-        Ok(Erasure { scrubbed_turns })
+        Ok(erasure)
     }
 
     /// Finishes an erasure that was cut short. Says whether `id` is that of an erased fact.

@@ -130,7 +130,8 @@ impl Store {
 
     /// Versions with this wording, best first: current before past, and live before retired.
     pub(crate) fn with_gist(&self, project: &Project, gist: i64) -> Result<Vec<Fact>> {
-        let mut found = self.select(&format!("gist = ? AND +{}", project.holds()), [gist])?;
+        let condition = format!("gist = ? AND +{} AND status != 'filed'", project.holds());
+        let mut found = self.select(&condition, [gist])?;
         found.sort_by_key(|fact| (fact.filing.standing, fact.status, fact.filing.seq));
         Ok(found)
     }

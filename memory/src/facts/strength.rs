@@ -53,7 +53,7 @@ impl Upkeep {
         let is_perishable = status == Status::Candidate || body.trust == Trust::Agent;
         let unused = arrived_at.max(self.used_at).checked_add(SHELF_LIFE).ok();
         let end = body.expires.or(unused.filter(|_| is_perishable));
-        end.filter(|_| !body.pinned && status != Status::Retired)
+        end.filter(|_| !body.pinned && !matches!(status, Status::Retired | Status::Filed))
     }
 
     fn worth(&self, body: &Body) -> f64 {

@@ -1,6 +1,7 @@
 //! Projects, and the spaces that each one sees.
 
 mod identity;
+mod known;
 mod pause;
 
 use std::ops::Range;

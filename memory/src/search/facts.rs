@@ -8,13 +8,15 @@ use super::evidence::{Evidence, SHORTLIST, shortlist};
 use super::query::Phrases;
 use super::{DOUBTFUL, Found, Hit, Query, Search};
 use crate::vectors::Meaning;
-use crate::{Corpus, Kind, Project, Store};
+use crate::{Corpus, Kind, Project, Status, Store};
 
 /// The least similarity of a fact that has no word of the query.
 const FLOOR: f32 = 0.2;
 const WORDS: f32 = 0.8;
 /// For a fact that a symbol of the query leads to.
 const LINK: f32 = 0.7;
+/// A line of a file may be a scratch note, so a fact that matches as well comes first.
+const FILED: f32 = 0.85;
 /// A name that more facts hold says little about any one of them.
 const MAX_HOLDERS_OF_A_NAME: usize = 4;
 
@@ -35,7 +37,7 @@ pub(crate) struct Lead {
 impl Store {
     pub(super) fn fact_hits(&self, search: &Search) -> Result<Vec<Hit>> {
         let query = search.query;
-        let seqs = self.searchable_facts(query)?;
+        let seqs = self.facts_with_status(query, "'active', 'candidate', 'filed'")?;
         let leads = self.leads_of(
             &search.phrases,
             search.meaning.as_ref(),
@@ -56,11 +58,16 @@ impl Store {
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.evidence.seq.cmp(&a.1.evidence.seq)));
         ranked.truncate(search.depth());
 
-        let (mut hits, mut groups) = (Vec::new(), HashSet::new());
+        let mut found = Vec::new();
         for (score, lead) in ranked {
-            let Some(mut fact) = self.select("seq = ?", [lead.evidence.seq])?.pop() else {
-                continue;
-            };
+            let fact = self.fact_at(lead.evidence.seq)?;
+            found.extend(fact.map(|fact| (fact, score, lead)));
+        }
+        // A file's copy of a fact must not stand for the group.
+        found.sort_by_key(|(fact, ..)| fact.status == Status::Filed);
+
+        let (mut hits, mut groups) = (Vec::new(), HashSet::new());
+        for (mut fact, score, lead) in found {
             let project = self.project_name(fact.filing.space)?;
             if groups
                 .insert((fact.filing.gist, project.clone().filter(|_| query.scope().is_none())))
@@ -71,19 +78,25 @@ impl Store {
                 own.map(|own| self.appraise(own, [&mut fact])).transpose()?;
                 let is_reason = fact.why.is_some() || fact.kind == Kind::Decision;
                 let score = search.refine(score, &fact.sentence(), is_reason)
-                    * if fact.stale { DOUBTFUL } else { 1.0 };
+                    * if fact.stale { DOUBTFUL } else { 1.0 }
+                    * if fact.status == Status::Filed { FILED } else { 1.0 };
+                let file = self.file_of(&fact)?;
                 let via = lead.link.filter(|_| lead.evidence.coverage == 0.0).map(|link| link.1);
                 let found = Found::Fact { at: fact.updated_at, fact: fact.into() };
-                hits.push(Hit { via, ..search.hit(found, score, project) });
+                hits.push(Hit { via, file, ..search.hit(found, score, project) });
             }
         }
         Ok(hits)
     }
 
-    /// The `seq` of each fact that `query` may find, in order.
+    /// The `seq` of each fact that `query` may find, in order, but for the lines of files.
     pub(crate) fn searchable_facts(&self, query: &Query) -> Result<Vec<i64>> {
+        self.facts_with_status(query, "'active', 'candidate'")
+    }
+
+    fn facts_with_status(&self, query: &Query, statuses: &str) -> Result<Vec<i64>> {
         let mut sql = format!(
-            "SELECT seq FROM versions WHERE {} AND status IN ('active', 'candidate')
+            "SELECT seq FROM versions WHERE {} AND status IN ({statuses})
              AND standing = 'current' AND {}",
             query.scope().map_or("1".into(), Project::holds),
             self.unexpired()

@@ -95,6 +95,8 @@ pub struct Hit {
     pub project: Option<String>,
     /// For a fact that has no word of the query: how the code leads from the one to the other.
     pub via: Option<String>,
+    /// For a line of an application's file: that file's path.
+    pub file: Option<String>,
     /// The roots of the query's words.
     #[serde(skip)]
     wanted: HashSet<String>,
@@ -213,6 +215,6 @@ impl<'a> Search<'a> {
 
     fn hit(&self, found: Found, score: f32, project: Option<String>) -> Hit {
         let wanted = excerpt::roots(self.query.text);
-        Hit { found, score: f64::from(score).tanh(), project, via: None, wanted }
+        Hit { found, score: f64::from(score).tanh(), project, via: None, file: None, wanted }
     }
 }

@@ -1,11 +1,14 @@
 //! Ties facts to the names in them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 
+use super::graph::PLACE_BITS;
 use super::mention::Form;
 use super::{Mention, Symbol, file_name, key, mentions};
+use crate::files::AT_OR_UNDER;
 use crate::index::Index;
 use crate::log::Body;
 use crate::{Fact, Project, Store};
@@ -51,6 +54,31 @@ impl Store {
             }
             Ok(symbols)
         })
+    }
+
+    /// The `seq` of each fact that names a definition in the file or folder `path`.
+    pub(crate) fn facts_naming_symbols_in(
+        &self,
+        project: &Project,
+        path: &str,
+    ) -> Result<Vec<i64>> {
+        let sql = format!(
+            "SELECT DISTINCT seq FROM source_files AS file
+             CROSS JOIN symbols ON symbols.id BETWEEN file.id << {PLACE_BITS} AND ((file.id + 1) << {PLACE_BITS}) - 1
+             CROSS JOIN fact_names USING (key)
+             WHERE file.checkout = (SELECT id FROM checkouts WHERE path = ?2) AND {AT_OR_UNDER}"
+        );
+        let checkout = project.place.checkout.to_string_lossy();
+        let mut found = Vec::new();
+        for seq in self.index.rows(&sql, [path, &checkout], |row| row.get::<_, i64>(0))? {
+            if let Some(fact) = self.fact_at(seq)? {
+                let symbols = self.symbols_of(project, &fact)?;
+                let is_there =
+                    symbols.iter().any(|symbol| Path::new(&symbol.path).starts_with(path));
+                found.extend(is_there.then_some(seq));
+            }
+        }
+        Ok(found)
     }
 
     /// The project's live facts that have this name, newest first, and one more than is useful.

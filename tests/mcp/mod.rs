@@ -1,5 +1,7 @@
 //! The MCP server over real stdio, in both generations of the protocol.
 
+mod alone;
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
@@ -14,22 +16,38 @@ pub struct Client {
     output: BufReader<ChildStdout>,
     /// Sent with each request by a client that has no handshake.
     meta: Option<Value>,
+    instructions: String,
 }
 
 impl Client {
-    fn start(sandbox: &Sandbox, folder: &Path, meta: Option<Value>) -> Self {
+    fn start(sandbox: &Sandbox, folder: &Path, flags: &[&str], meta: Option<Value>) -> Self {
         let mut command = sandbox.command(sandbox.binary(), folder);
-        let mut server =
-            command.arg("mcp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        Self { output: BufReader::new(server.stdout.take().unwrap()), server, meta }
+        let mut server = command
+            .arg("mcp")
+            .args(flags)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        Self {
+            output: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            meta,
+            instructions: String::new(),
+        }
     }
 
     pub fn with_handshake(sandbox: &Sandbox, folder: &Path, name: &str) -> Self {
-        let mut client = Self::start(sandbox, folder, None);
+        Self::set_up_for(sandbox, folder, name, &[])
+    }
+
+    fn set_up_for(sandbox: &Sandbox, folder: &Path, name: &str, flags: &[&str]) -> Self {
+        let mut client = Self::start(sandbox, folder, flags, None);
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": name, "version": "1"}});
         let result = &client.request("initialize", hello)["result"];
         assert_eq!(result["protocolVersion"], "2025-06-18");
-        assert_holds!(result["instructions"], "memory_save");
+        client.instructions = result["instructions"].as_str().unwrap().into();
+        assert_holds!(client.instructions, "memory_save");
         client.send(r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#);
         client
     }
@@ -40,12 +58,10 @@ impl Client {
             "io.modelcontextprotocol/clientInfo": {"name": "claude-code", "version": "1"},
             "io.modelcontextprotocol/clientCapabilities": {},
         });
-        let mut client = Self::start(sandbox, folder, Some(meta));
-        assert_holds!(
-            client.request("server/discover", json!({}))["result"]["supportedVersions"],
-            "2026-07-28",
-            "2025-06-18"
-        );
+        let mut client = Self::start(sandbox, folder, &[], Some(meta));
+        let result = &client.request("server/discover", json!({}))["result"];
+        client.instructions = result["instructions"].as_str().unwrap().into();
+        assert_holds!(result["supportedVersions"], "2026-07-28", "2025-06-18");
         client
     }
 
@@ -104,7 +120,9 @@ fn both_generations_list_the_tools_and_save_and_search() {
                 "memory_search",
                 "memory_update",
                 "memory_delete",
-                "memory_list"
+                "memory_list",
+                "memory_briefing",
+                "memory_timeline"
             ])
         );
 
@@ -186,7 +204,7 @@ fn bad_calls_get_an_error_that_names_the_cause_and_the_server_goes_on() {
 }
 
 #[test]
-fn an_agent_cannot_reach_another_project_or_bring_back_what_the_user_removed() {
+fn an_agent_does_not_stray_into_another_project_or_bring_back_what_the_user_removed() {
     let (sandbox, app) = in_repository();
     let other = sandbox.repository("other");
     Chat::new(&sandbox, &other).tell("Never deploy zanzibar on Fridays.");

@@ -1,0 +1,148 @@
+//! Gives the MCP server what it needs to know of this machine.
+
+mod client;
+mod project;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crosslore_memory::{BriefingRequest, Pace, Project, Source, Span, Store, Timeline};
+use crosslore_server::{Caller, Desk, Host, TimelineRequest, Welcome};
+use jiff::Timestamp;
+
+use super::search::parse_since;
+use super::timeline;
+use crate::config::{self, Config};
+use crate::home::Home;
+use crate::state::State;
+use crate::{briefing, encoder, instructions, reading, rules, worker};
+use client::Client;
+use project::NoProject;
+
+/// For catching up, and for a lock, while a client waits to connect.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The agent that this server was set up for, in case its client's own name is not known
+    #[arg(long)]
+    agent: Option<String>,
+}
+
+pub fn run(home: Home, Arguments { agent }: Arguments) -> Result<()> {
+    crosslore_server::serve_stdio(Local { home, agent })
+}
+
+struct Local {
+    home: Home,
+    agent: Option<String>,
+}
+
+impl Host for Local {
+    fn welcome(&self, caller: &Caller, room: usize) -> Welcome {
+        match self.welcome_without_hooks(self.client(caller), room) {
+            Ok(welcome) => welcome,
+            Err(error) if error.is::<NoProject>() => Welcome::NoProject(error.to_string()),
+            // The first tool that is called tells what is wrong.
+            Err(_) => Welcome::Nothing,
+        }
+    }
+
+    fn open(&self, caller: &Caller, name: Option<&str>) -> Result<Desk> {
+        let store = self.home.store()?;
+        let project = store.project(&project::place(&store, &self.client(caller), name)?)?;
+        Ok(Desk { store, project })
+    }
+
+    fn source(&self, caller: &Caller, project: &Project) -> Source {
+        self.client(caller).source(&self.home, &project.place, caller.session.clone())
+    }
+
+    fn equip(&self, store: &mut Store) -> Result<(), String> {
+        encoder::equip(store, &self.home, &Config::load(&self.home))
+            .map_err(|absent| absent.what)?;
+        // With no hooks, nothing else would start it.
+        if store.awaits_vectors().unwrap_or(false) {
+            let _ = worker::wake(&self.home);
+        }
+        Ok(())
+    }
+
+    fn briefing(&self, caller: &Caller, desk: &Desk) -> Result<Option<String>> {
+        if !self.briefs() {
+            return Ok(None);
+        }
+        self.fitting_briefing(&self.client(caller), desk, usize::MAX)
+    }
+
+    fn timeline(
+        &self,
+        Desk { store, project }: &Desk,
+        request: &TimelineRequest,
+    ) -> Result<Timeline> {
+        let since = request.since.as_deref().map(parse_since).transpose()?;
+        let span =
+            Span { path: None, agent: request.agent.as_deref(), since, limit: Some(request.limit) };
+        self.catch_up(project)?;
+        timeline::look_up(store, project, request.file.as_deref().map(Path::new), span)
+    }
+}
+
+impl Local {
+    fn client(&self, caller: &Caller) -> Client {
+        Client::new(&caller.name, self.agent.as_deref())
+    }
+
+    fn briefs(&self) -> bool {
+        Config::load(&self.home).is_on(&config::INJECT)
+    }
+
+    fn welcome_without_hooks(&self, client: Client, room: usize) -> Result<Welcome> {
+        if !self.briefs() || client.has_hooks(&self.home, &crate::place::current()?) {
+            return Ok(Welcome::Nothing);
+        }
+        let store = self.hurried_store()?;
+        let project = store.project(&project::place(&store, &client, None)?)?;
+        if project.is_paused() {
+            return Ok(Welcome::Nothing);
+        }
+        let briefing = self.fitting_briefing(&client, &Desk { store, project }, room)?;
+        Ok(Welcome::Briefing(briefing.filter(|text| !text.is_empty())))
+    }
+
+    /// The fullest briefing of at most `room` UTF-16 units.
+    fn fitting_briefing(
+        &self,
+        client: &Client,
+        desk: &Desk,
+        room: usize,
+    ) -> Result<Option<String>> {
+        let Desk { store, project } = desk;
+        self.catch_up(project)?;
+        // Only an agent with a dialect is known to read the project's instruction files.
+        let files = client.dialect.map_or(&[][..], |dialect| dialect.instructions);
+        let instructions = &instructions::text(&project.place, files);
+        let rules = &rules::for_briefing(&self.home, &client.agent);
+        let most = Config::load(&self.home).number(&config::BRIEFING_TOKENS);
+        let deadline = Some(Instant::now() + PATIENCE);
+        for tokens in (200..=most.min(room / 4)).rev().step_by(100) {
+            let request = BriefingRequest { tokens, instructions, rules, ..Default::default() };
+            let text = briefing::checked(store, project, &request, deadline)?.text;
+            if text.encode_utf16().count() <= room {
+                return Ok(Some(text));
+            }
+        }
+        Ok(None)
+    }
+
+    fn catch_up(&self, project: &Project) -> Result<()> {
+        let deadline = Some(Instant::now() + PATIENCE);
+        reading::catch_up(&State::of(&self.home), &self.hurried_store()?, project, deadline);
+        Ok(())
+    }
+
+    fn hurried_store(&self) -> Result<Store> {
+        Store::open(self.home.folder(), Pace::Hook(PATIENCE), Timestamp::now)
+    }
+}

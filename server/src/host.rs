@@ -1,0 +1,54 @@
+//! What the MCP server needs from the program that runs it.
+
+use anyhow::Result;
+use crosslore_memory::{Project, Source, Store, Timeline};
+
+/// A client, in its own words.
+pub struct Caller {
+    pub name: String,
+    /// Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
+    pub session: Option<String>,
+}
+
+/// What a call of a tool works with.
+pub struct Desk {
+    pub store: Store,
+    pub project: Project,
+}
+
+/// What a client is told when it connects, beside what the tools are for.
+pub enum Welcome {
+    /// Its hooks brief it, or the user wants no briefing.
+    Nothing,
+    /// None if there is nothing to tell yet, or more than there is room for.
+    Briefing(Option<String>),
+    /// The server runs in no project. The text says how to name one.
+    NoProject(String),
+}
+
+/// The arguments of `memory_timeline`, as they were given.
+pub struct TimelineRequest {
+    pub file: Option<String>,
+    pub agent: Option<String>,
+    pub since: Option<String>,
+    pub limit: usize,
+}
+
+pub trait Host: Send + Sync + 'static {
+    /// Any text in it has at most `room` UTF-16 units.
+    fn welcome(&self, caller: &Caller, room: usize) -> Welcome;
+
+    /// Opens the project that a call names, or else the one that the server runs in. It is called
+    /// for each call, so that an idle server holds no file and sees each link, pause and upgrade.
+    fn open(&self, caller: &Caller, project: Option<&str>) -> Result<Desk>;
+
+    fn source(&self, caller: &Caller, project: &Project) -> Source;
+
+    /// Lets `store` search by meaning, or says why it cannot.
+    fn equip(&self, store: &mut Store) -> Result<(), String>;
+
+    /// None if the user wants no briefing.
+    fn briefing(&self, caller: &Caller, desk: &Desk) -> Result<Option<String>>;
+
+    fn timeline(&self, desk: &Desk, request: &TimelineRequest) -> Result<Timeline>;
+}
