@@ -39,6 +39,16 @@ fn the_rules_are_read_from_the_global_file(agent: Agent) {
 }
 in_each_agent!(the_rules_are_read_from_the_global_file);
 
+fn the_rules_are_briefed_if_git_tracks_that_file(agent: Agent) {
+    let sandbox = Sandbox::with(&[agent]);
+    let file = sandbox.write(global_file(agent), PERSONAL);
+    sandbox.git(file.parent().unwrap(), &["init"]);
+    sandbox.git(file.parent().unwrap(), &["add", file.to_str().unwrap()]);
+    set_rules(&sandbox, RULE);
+    assert!(assert_told_once(&sandbox, agent).contains("crosslore-rules"));
+}
+in_each_agent!(the_rules_are_briefed_if_git_tracks_that_file);
+
 #[test]
 fn opencode_still_reads_claude_codes_file_as_it_is_today() {
     let sandbox = Sandbox::with(&[Agent::Claude, Agent::OpenCode]);

@@ -34,6 +34,7 @@ fn rules_are_read_however_they_were_saved() {
         assert_holds!(codex_file(&sandbox), RULES);
         succeed(sandbox.feed(&app, &["rules", "set", "-"], ""));
         assert!(files_holding(&sandbox.home().join(".codex"), "crosslore:begin").is_empty());
+        assert_eq!(fs::read_to_string(sandbox.data().join("rules-removed.md")).unwrap(), RULES);
     }
 }
 
@@ -75,6 +76,28 @@ fn the_editor_takes_arguments_and_a_refused_edit_is_kept() {
         "Be kind."
     );
     assert_lacks!(sandbox.run(&app, &["rules", "show"]), "Be kind.");
+}
+
+#[test]
+fn doctor_notices_an_edited_block_and_the_briefing_stands_in_meanwhile() {
+    let (mut sandbox, app) = with_rules(&["claude", "kiro", "cursor"]);
+    let briefing = |agent| sandbox.run(&app, &["brief", "--agent", agent]);
+    assert_holds!(sandbox.run(&app, &["doctor"]), "rules: as in", "Kiro: its MCP server is set up");
+    assert_holds!(briefing("cursor"), RULES);
+    assert_lacks!(briefing("kiro") + &Chat::new(&sandbox, &app).start("startup"), RULES);
+
+    let file = sandbox.home().join(".claude/CLAUDE.md");
+    sandbox.write(&file, fs::read_to_string(&file).unwrap().replace('@', ""));
+    assert_holds!(sandbox.refuse(&app, &["doctor"]), "outdated or edited in", "CLAUDE.md");
+    let chat = Chat::new(&sandbox, &app);
+    assert_holds!(chat.start("startup"), RULES);
+    assert_holds!(chat.start("compact"), RULES);
+    assert_holds!(chat.hook("SubagentStart", json!({})), "Answer briefly.");
+    let mut cursor = Client::with_handshake(&sandbox, &app, "cursor-vscode");
+    assert_holds!(cursor.call("memory_briefing", json!({})), "Answer briefly.");
+    sandbox.variables.push(("EDITOR", "true".into()));
+    sandbox.run(&app, &["rules", "edit"]);
+    sandbox.run(&app, &["doctor"]);
 }
 
 #[test]

@@ -6,11 +6,11 @@ use crate::config::{self, Config};
 use crate::home::Home;
 use crate::hook::Dialect;
 use crate::terminal::{hint, plural, say, say_json};
-use crate::{briefing, instructions};
+use crate::{briefing, instructions, rules};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Leave out only what this agent's own instruction files say
+    /// Brief this agent, given what its own instruction files say
     #[arg(long)]
     agent: Option<String>,
     #[arg(long)]
@@ -18,10 +18,10 @@ pub struct Arguments {
 }
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
-    let dialect = arguments.agent.as_deref().map(Dialect::of).transpose()?;
+    let agent = arguments.agent.as_deref().map(crosslore_installer::agent).transpose()?;
     let (store, project) = super::caught_up(home)?;
     let config = Config::load(home);
-    let briefing = with_request(home, &project, dialect, |request| {
+    let briefing = with_request(home, &project, agent.map(|agent| agent.name), |request| {
         briefing::checked(&store, &project, request, None)
     })?;
     config.faults.iter().for_each(|fault| hint!("warning: {fault}"));
@@ -51,13 +51,16 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 pub fn with_request<T>(
     home: &Home,
     project: &Project,
-    dialect: Option<&Dialect>,
+    agent: Option<&str>,
     answer: impl FnOnce(&BriefingRequest) -> T,
 ) -> T {
-    let files = dialect.map_or(instructions::OF_ANY_AGENT, |dialect| dialect.instructions);
+    let files = agent.map_or(instructions::OF_ANY_AGENT, |agent| {
+        Dialect::of(agent).map_or(&[], |dialect| dialect.instructions)
+    });
     answer(&BriefingRequest {
         tokens: Config::load(home).number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&project.place, files),
+        rules: &agent.map(|agent| rules::for_briefing(home, agent)).unwrap_or_default(),
         ..Default::default()
     })
 }

@@ -48,10 +48,20 @@ fn set(home: &Home, text: &str) -> Result<()> {
         anyhow::Ok((rules.plan(&Machine::current()?)?, rules))
     };
     let ((plan, deliveries), rules) = plan().context("nothing was changed")?;
+    // Empty input may be a slip, such as a pipe from a command that failed.
+    let (file, backup) = (Rules::file(home.folder()), home.folder().join("rules-removed.md"));
+    let removes = rules.text().is_empty() && file.metadata().is_ok_and(|file| file.len() > 0);
+    if removes {
+        fs::copy(&file, &backup)
+            .with_context(|| format!("could not write {}", backup.display()))?;
+    }
     plan.apply()?;
 
     if rules.text().is_empty() {
         say!("There are no rules now.");
+        if removes {
+            hint!("The old ones are kept in {}.", backup.display());
+        }
         for hindrance in deliveries.iter().flat_map(|(_, delivery)| &delivery.hindrances) {
             hint!("{hindrance}.");
         }

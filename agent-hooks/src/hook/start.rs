@@ -10,7 +10,7 @@ use super::call::Call;
 use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::reading::{self, Reading};
-use crate::{briefing, instructions};
+use crate::{briefing, instructions, rules};
 
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ pub fn run(call: &Call) -> Result<()> {
     let request = BriefingRequest {
         occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
         session: call.session(),
-        rules: "",
+        rules: &rules::for_briefing(call.home, call.dialect.agent),
         tokens: config.number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
         continues: earlier.as_deref().map(|id| call.session_called(id)),

@@ -8,7 +8,7 @@ use crosslore_memory::{BriefingRequest, Occasion};
 use super::call::Call;
 use super::voice;
 use crate::config::{self, Config};
-use crate::instructions;
+use crate::{instructions, rules};
 
 const PATIENCE: Duration = Duration::from_millis(200);
 const MAX_TOKENS: usize = 350;
@@ -22,6 +22,7 @@ pub fn run(call: &Call) -> Result<()> {
     let request = BriefingRequest {
         tokens: config.number(&config::BRIEFING_TOKENS).min(MAX_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
+        rules: &rules::for_briefing(call.home, call.dialect.agent),
         occasion: Occasion::Subagent,
         ..Default::default()
     };
