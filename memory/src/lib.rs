@@ -40,7 +40,7 @@ pub use extract::{extract_with, scorer};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use files::Files;
 pub use handoff::{Handoff, Vetting};
-pub use history::{Role, Session, Turn, Whereabouts};
+pub use history::{Bookmark, Role, Session, Turn, Whereabouts};
 pub use index::Corpus;
 pub use judge::{Judge, Rulings};
 pub use log::Integrity;

@@ -1,6 +1,8 @@
 mod briefing;
+mod callers;
 mod capture;
 mod compaction;
+mod dialects;
 mod exchange;
 mod faults;
 mod handoff;

@@ -1,7 +1,7 @@
 //! One call of a hook: who calls, from where, and about which session.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -11,6 +11,7 @@ use crosslore_sources::Transcript;
 use jiff::Timestamp;
 
 use super::Dialect;
+use super::dialect::Log;
 use super::payload::Payload;
 use crate::home::Home;
 use crate::place;
@@ -80,14 +81,24 @@ impl<'a> Call<'a> {
 }
 
 fn transcript(dialect: &Dialect, payload: &Payload) -> Option<Transcript> {
-    let database = || {
+    let session = payload.session.clone()?;
+    let unnamed = || {
         let agent = crosslore_installer::agent(dialect.agent).ok()?;
-        agent.history(&Machine::current().ok()?).into_iter().next()
+        match dialect.log {
+            Log::Named => None,
+            Log::Database => agent.history(&Machine::current().ok()?).into_iter().next(),
+            Log::Batched { folder, file } => {
+                let name = Path::new(&session).file_name().filter(|name| **name == *session)?;
+                Some(
+                    agent
+                        .config_folder(&Machine::current().ok()?)
+                        .join(folder)
+                        .join(name)
+                        .join(file),
+                )
+            }
+        }
     };
-    let path = payload.transcript.clone().or_else(|| dialect.has_database.then(database)?)?;
-    Some(Transcript {
-        agent: dialect.agent.into(),
-        session: payload.session.clone()?,
-        path: std::path::absolute(path).ok()?,
-    })
+    let path = payload.transcript.clone().or_else(unnamed)?;
+    Some(Transcript { agent: dialect.agent.into(), session, path: std::path::absolute(path).ok()? })
 }

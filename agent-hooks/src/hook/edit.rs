@@ -7,6 +7,8 @@ use anyhow::Result;
 use crosslore_memory::{Edit, Place};
 
 use super::call::Call;
+use super::payload::Moment;
+use super::reply::Reply;
 use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::place;
@@ -25,11 +27,20 @@ pub fn run(call: &Call) -> Result<()> {
         return Ok(());
     }
     let config = Config::load(call.home);
-    let context = Some(("PreToolUse", &*warning.text)).filter(|_| config.is_on(&config::INJECT));
-    let notice =
-        notice::line([notice::overlap(&warning)]).filter(|_| config.is_on(&config::NOTICES));
-    voice::print(call.dialect.output(context, notice.as_deref()));
+    let notice = notice::line([notice::overlap(&warning)]);
+    voice::say(Reply::to_person(notice.filter(|_| config.is_on(&config::NOTICES))));
+    match (config.is_on(&config::INJECT), call.dialect.has(Moment::Edited)) {
+        (true, true) => call.state.hold(session, &warning.text),
+        (true, false) => voice::say(Reply::to_model(warning.text)),
+        (false, _) => {}
+    }
     Ok(())
+}
+
+pub fn tell_held(call: &Call) {
+    if let Some(session) = call.session() {
+        voice::say(Reply::to_model(call.state.release(session)));
+    }
 }
 
 fn edit(call: &Call, file: &Path) -> Option<Edit> {

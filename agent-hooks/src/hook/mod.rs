@@ -3,12 +3,16 @@
 mod call;
 mod dialect;
 mod edit;
+mod fields;
+mod guest;
 mod notice;
 mod payload;
 mod prompt;
+mod reply;
 mod start;
 mod stop;
 mod subagent;
+mod unannounced;
 mod voice;
 
 use std::time::Duration;
@@ -24,6 +28,7 @@ use crate::home::Home;
 use crate::state::State;
 use crate::terminal::describe;
 use call::Call;
+use fields::Fields;
 use payload::{Moment, Payload};
 
 /// Whether this process was meant as a hook, though its arguments do not parse.
@@ -44,22 +49,26 @@ pub fn is_turned_off() -> bool {
 pub fn run(home: &Home, agent: &str) {
     let state = State::of(home);
     voice::give_up_in_time(&state, agent);
-    if let Err(error) = answer(home, &state, agent) {
+    let outcome = answer(home, &state, agent);
+    voice::finish();
+    if let Err(error) = outcome {
         state.note_failure(agent, false, &error);
     }
 }
 
 fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
     // Read in any case, so that the agent never writes to a closed pipe.
-    let payload = Payload::read(io::stdin().lock());
+    let fields = Fields::read(io::stdin().lock());
     if is_turned_off() {
         return Ok(());
     }
-    let (dialect, payload) = (Dialect::of(agent)?, payload?);
-    let moment = payload.moment;
-    if moment == Moment::Other || (moment == Moment::Prompt && payload.is_from_subagent) {
+    let (dialect, fields) = (Dialect::of(agent)?, fields?);
+    if guest::is_calling(dialect, &fields) {
         return Ok(());
     }
+    let Some(payload) = Payload::of(&fields, dialect)? else { return Ok(()) };
+    let moment = payload.moment;
+    voice::address(dialect.shape, payload.event);
     let call = Call::new(home, state, dialect, payload)?;
     if call.is_agents_own_session() {
         return Ok(());
@@ -70,20 +79,19 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
         state.mark_pending(
             transcript,
             &call.place,
-            matches!(moment, Moment::Prompt | Moment::Edit),
+            matches!(moment, Moment::Prompt | Moment::Edit | Moment::Edited),
         );
     }
     match (moment, &call.transcript) {
-        (Moment::Start, _) => start::run(&call)?,
-        (Moment::Prompt, _) => prompt::run(&call)?,
+        (Moment::Start, _) => start::run(&call, call.payload.source.as_deref())?,
+        (Moment::Prompt, _) => unannounced::start_if_due(&call).and(prompt::run(&call))?,
         (Moment::Edit, _) => edit::run(&call)?,
+        (Moment::Edited, _) => edit::tell_held(&call),
         (Moment::Subagent, _) => subagent::run(&call)?,
         (Moment::Stop | Moment::End, Some(transcript)) => stop::run(&call, transcript),
         (Moment::Probe, _) => {
             let error = call.open(Duration::from_millis(200)).err();
-            voice::print(Some(
-                json!({"home": home.folder(), "error": error.as_ref().map(describe)}),
-            ));
+            voice::print(&json!({"home": home.folder(), "error": error.as_ref().map(describe)}));
         }
         _ => {}
     }

@@ -1,14 +1,14 @@
 //! What an agent sends to a hook.
 
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
-use serde_json::value::RawValue;
+use anyhow::{Result, bail};
+
+use super::Dialect;
+use super::fields::Fields;
 
 /// Sent by `doctor`, to hear from the installed command itself.
 pub const PROBE_EVENT: &str = "CrossloreDoctor";
-const MAX_BYTES: u64 = 64 << 20;
 const MAX_SESSION_BYTES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,16 +17,18 @@ pub enum Moment {
     Prompt,
     /// Before an edit.
     Edit,
+    /// After it, in an agent whose model cannot be told anything before.
+    Edited,
     /// A subagent starts.
     Subagent,
     Stop,
     End,
     Probe,
-    /// An event with nothing to do.
-    Other,
 }
 
 pub struct Payload {
+    /// The agent's name for the moment.
+    pub event: &'static str,
     pub moment: Moment,
     pub session: Option<String>,
     pub transcript: Option<PathBuf>,
@@ -41,47 +43,39 @@ pub struct Payload {
 }
 
 impl Payload {
-    /// Fields that are unknown or of an unexpected type are passed over.
-    pub fn read(input: impl Read) -> Result<Self> {
-        let mut bytes = Vec::new();
-        input.take(MAX_BYTES).read_to_end(&mut bytes)?;
-        ensure!((bytes.len() as u64) < MAX_BYTES, "a hook's input is over 64 MiB");
-        let json = String::from_utf8_lossy(&bytes);
-        let Ok(fields) = serde_json::from_str::<std::collections::HashMap<String, &RawValue>>(
-            json.trim_start_matches('\u{feff}'),
-        ) else {
-            bail!("a hook's input is not a JSON object; only agents should run `crosslore hook`");
+    /// `None` for an event with nothing to do. Fields that are unknown or of an unexpected type are
+    /// passed over.
+    pub fn of(fields: &Fields, dialect: &Dialect) -> Result<Option<Self>> {
+        let text = |name| fields.text(name);
+        // Copilot CLI names a subagent's parent, gives each a session id, and leaves its start unnamed.
+        let parent = text("parent_agent_id");
+        let name = text("hook_event_name").or(parent.as_ref().map(|_| "SubagentStart".into()));
+        let Some(name) = name else {
+            bail!("a hook's input has no hook_event_name; only agents should run `crosslore hook`")
         };
-        let text = |name: &str| {
-            serde_json::from_str::<String>(fields.get(name)?.get())
-                .ok()
-                .filter(|text| !text.is_empty())
+        let mut events = dialect.events.iter().chain(&[(PROBE_EVENT, Moment::Probe)]);
+        let Some(&(event, moment)) = events.find(|(event, _)| *event == name) else {
+            return Ok(None);
         };
-        let moment = match text("hook_event_name").as_deref() {
-            Some("SessionStart") => Moment::Start,
-            Some("UserPromptSubmit") => Moment::Prompt,
-            Some("PreToolUse") => Moment::Edit,
-            Some("SubagentStart") => Moment::Subagent,
-            Some("Stop") => Moment::Stop,
-            Some("SessionEnd") => Moment::End,
-            Some(PROBE_EVENT) => Moment::Probe,
-            Some(_) => Moment::Other,
-            None => bail!(
-                "a hook's input has no hook_event_name; only agents should run `crosslore hook`"
-            ),
-        };
+        let is_from_subagent = text("agent_id").is_some();
+        if is_from_subagent && moment == Moment::Prompt
+            || parent.is_some() && moment == Moment::Stop
+        {
+            return Ok(None);
+        }
         let input =
-            fields.get("tool_input").and_then(|input| serde_json::from_str(input.get()).ok());
-        Ok(Self {
+            fields.json("tool_input").and_then(|input| serde_json::from_str(input.get()).ok());
+        Ok(Some(Self {
+            event,
             moment,
-            session: text("session_id").filter(|id| id.len() <= MAX_SESSION_BYTES),
+            session: parent.or(text("session_id")).filter(|id| id.len() <= MAX_SESSION_BYTES),
             transcript: text("transcript_path").map(PathBuf::from),
             cwd: text("cwd").map(PathBuf::from),
             source: text("source"),
             prompt: text("prompt"),
             final_reply: text("last_assistant_message"),
             edited: input.map(|input| crosslore_sources::edited_by(&input)).unwrap_or_default(),
-            is_from_subagent: text("agent_id").is_some(),
-        })
+            is_from_subagent,
+        }))
     }
 }

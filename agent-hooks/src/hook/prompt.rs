@@ -8,6 +8,7 @@ use crosslore_memory::{Prompt, Reception, Status, drafts_in};
 use crosslore_sources::typed_in;
 
 use super::call::Call;
+use super::reply::Reply;
 use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::{encoder, instructions};
@@ -36,11 +37,10 @@ pub fn run(call: &Call) -> Result<()> {
         .filter(|_| !candidates.is_empty())
         .map(|session| store.take_hint(&project, session, &candidates));
     let parts = [recall.text.as_str(), if matches!(hint, Some(Ok(true))) { HINT } else { "" }];
-    let context = parts.join("\n");
-    let context = Some(("UserPromptSubmit", context.trim())).filter(|(_, text)| !text.is_empty());
+    let context = parts.join("\n").trim().into();
     let notice =
         notice::line([notice::recalled(&recall)]).filter(|_| config.is_on(&config::NOTICES));
-    voice::print(call.dialect.output(context, notice.as_deref()));
+    voice::say(Reply { context, notice });
 
     session.map(|session| store.mark_recalled(&project, session, &recall)).transpose()?;
     session.map(|session| store.begin_turn(&project, session, typed)).transpose()?;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use crosslore_memory::{Briefing, BriefingRequest, Occasion};
-use serde_json::Value;
 
 use super::call::Call;
+use super::reply::Reply;
 use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::reading::{self, Reading};
@@ -15,14 +15,14 @@ use crate::{briefing, instructions, rules};
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
 const PATIENCE: Duration = Duration::from_millis(200);
 
-pub fn run(call: &Call) -> Result<()> {
+/// `source` says why the session starts.
+pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let config = Config::load(call.home);
-    let tell = |briefing: &Briefing, news: &Reading| output(call, &config, briefing, news);
-    let apologise =
-        |_: &anyhow::Error| voice::print(tell(&Briefing::default(), &Reading::default()));
+    let tell = |briefing: &Briefing, news: &Reading| reply(call, &config, briefing, news);
+    let apologise = |_: &anyhow::Error| voice::say(tell(&Briefing::default(), &Reading::default()));
     let (store, project) = call.open(PATIENCE).inspect_err(apologise)?;
-    let earlier = earlier_session(call);
-    let is_compacted = call.payload.source.as_deref() == Some("compact");
+    let earlier = earlier_session(call, source);
+    let is_compacted = source == Some("compact");
     let request = BriefingRequest {
         occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
         session: call.session(),
@@ -56,7 +56,7 @@ pub fn run(call: &Call) -> Result<()> {
         briefing = fuller;
         said = tell(&briefing, &news);
     }
-    voice::print(said.filter(|_| !project.is_paused()));
+    voice::say(if project.is_paused() { Reply::SILENCE } else { said });
     let Some(session) = call.session().filter(|_| is_wanted) else { return Ok(()) };
     if let Some(parent) = request.continues.filter(|parent| parent.id != session.id) {
         store.mark_forked(&project, session, parent)?;
@@ -64,20 +64,19 @@ pub fn run(call: &Call) -> Result<()> {
     store.mark_briefed(&project, session, &briefing)
 }
 
-fn output(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> Option<Value> {
+fn reply(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> Reply {
     let notice = notice::line([
         notice::briefed(briefing, call.payload.session.as_deref()),
         notice::news(news),
         notice::failing(&call.state.health()),
     ]);
-    let context =
-        Some(("SessionStart", briefing.text.as_str())).filter(|(_, text)| !text.is_empty());
-    call.dialect.output(context, notice.as_deref().filter(|_| config.is_on(&config::NOTICES)))
+    let notice = notice.filter(|_| config.is_on(&config::NOTICES));
+    Reply { context: briefing.text.clone(), notice }
 }
 
 /// The session whose briefing this one still has in its context.
-fn earlier_session(call: &Call) -> Option<String> {
-    match call.payload.source.as_deref()? {
+fn earlier_session(call: &Call, source: Option<&str>) -> Option<String> {
+    match source? {
         "resume" => call.payload.session.clone(),
         "fork" => {
             crosslore_sources::discover(&call.transcript.as_ref()?.path)

@@ -1,22 +1,38 @@
 //! The end of a turn or a session: captures what is new, and checks what the agent saved.
 
+use std::path::Path;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use crosslore_sources::Transcript;
 
 use super::call::Call;
+use super::dialect::Log;
 use super::payload::Moment;
-use super::{notice, voice};
+use super::reply::Reply;
+use super::{notice, unannounced, voice};
 use crate::config::{self, Config};
 use crate::reading::{Phase, Reader};
 
 /// How long to wait for a lock, leaving time to tell of the failure.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// Copilot CLI was seen to write its last batch about 100 ms after it starts the hook.
+const BATCH_PATIENCE: Duration = Duration::from_millis(200);
 
 pub fn run(call: &Call, transcript: &Transcript) {
     let is_end = call.payload.moment == Moment::End;
-    voice::begin_capture(None);
+    voice::begin_capture(Reply::SILENCE);
+    // A warning that is still held is of an edit that was refused.
+    if let Some(session) = call.session().filter(|_| call.dialect.has(Moment::Edited)) {
+        call.state.release(session);
+    }
+    if matches!(call.dialect.log, Log::Batched { .. }) {
+        await_batch(&transcript.path);
+    }
     let reading = call.open(PATIENCE).and_then(|(store, project)| {
+        if is_end && call.dialect.is_briefed_at_prompt {
+            unannounced::note_end(call, &store, &project)?;
+        }
         let final_reply = call.payload.final_reply.as_deref();
         let reader = Reader {
             store: &store,
@@ -30,7 +46,7 @@ pub fn run(call: &Call, transcript: &Transcript) {
     let news = match reading {
         Ok(reading) => {
             call.state.note_capture();
-            if reading.finished && (is_end || call.dialect.has_database) {
+            if reading.finished && (is_end || call.dialect.log == Log::Database) {
                 call.state.clear_pending(transcript);
             }
             notice::news(&reading)
@@ -42,5 +58,14 @@ pub fn run(call: &Call, transcript: &Transcript) {
     };
     // At the end of a session nobody is looking.
     let news = news.filter(|_| !is_end && Config::load(call.home).is_on(&config::NOTICES));
-    voice::print(call.dialect.output(None, notice::line([news]).as_deref()));
+    voice::say(Reply::to_person(notice::line([news])));
+}
+
+/// Waits for the transcript to grow, so that the agent's saves are checked against the whole turn.
+fn await_batch(transcript: &Path) {
+    let size = || transcript.metadata().map_or(0, |file| file.len());
+    let (started, before) = (Instant::now(), size());
+    while size() == before && started.elapsed() < BATCH_PATIENCE {
+        thread::sleep(Duration::from_millis(5));
+    }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use crosslore_memory::{BriefingRequest, Occasion};
 
 use super::call::Call;
+use super::reply::Reply;
 use super::voice;
 use crate::config::{self, Config};
 use crate::{instructions, rules};
@@ -26,8 +27,6 @@ pub fn run(call: &Call) -> Result<()> {
         occasion: Occasion::Subagent,
         ..Default::default()
     };
-    let text = store.briefing(&project, &request)?.text;
-    let context = Some(("SubagentStart", text.as_str())).filter(|_| !text.is_empty());
-    voice::print(call.dialect.output(context, None));
+    voice::say(Reply::to_model(store.briefing(&project, &request)?.text));
     Ok(())
 }

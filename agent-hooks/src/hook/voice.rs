@@ -1,40 +1,65 @@
 //! A hook's one line of output, and the deadline that it is printed by.
 
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use std::{io, panic, process, thread};
+use std::{io, mem, panic, process, thread};
 
 use anyhow::anyhow;
 use serde_json::Value;
 
+use super::reply::{Reply, Shape};
 use crate::state::State;
 
 const DEADLINE: Duration = Duration::from_millis(900);
 
-/// What to leave behind if the hook is cut short.
-struct LastWords {
-    output: Option<Value>,
-    in_capture: bool,
+struct Voice {
+    /// The shape and the event of the output, once they are known.
+    address: Option<(Shape, &'static str)>,
+    said: Reply,
+    /// What to add if the capture that has begun is cut short.
+    fallback: Option<Reply>,
 }
 
-static LAST_WORDS: Mutex<LastWords> = Mutex::new(LastWords { output: None, in_capture: false });
+static VOICE: Mutex<Voice> =
+    Mutex::new(Voice { address: None, said: Reply::SILENCE, fallback: None });
 
-/// Says that capture begins. If it cannot finish, `fallback` is printed all the same.
-pub fn begin_capture(fallback: Option<Value>) {
-    *LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner) =
-        LastWords { output: fallback, in_capture: true };
+fn voice() -> MutexGuard<'static, Voice> {
+    VOICE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn print(output: Option<Value>) {
-    let mut last_words = LAST_WORDS.lock().unwrap_or_else(PoisonError::into_inner);
-    *last_words = LastWords { output: None, in_capture: false };
-    write(output);
+pub fn address(shape: Shape, event: &'static str) {
+    voice().address = Some((shape, event));
 }
 
-fn write(output: Option<Value>) {
-    if let Some(output) = output {
-        let _ = writeln!(io::stdout(), "{output}");
+/// Says that capture begins. If it cannot finish, `fallback` is said all the same.
+pub fn begin_capture(fallback: Reply) {
+    voice().fallback = Some(fallback);
+}
+
+/// Adds to the output, which ends a capture.
+pub fn say(reply: Reply) {
+    let mut voice = voice();
+    voice.fallback = None;
+    voice.said.append(reply);
+}
+
+/// Prints all that was said.
+pub fn finish() {
+    voice().finish();
+}
+
+pub fn print(output: &Value) {
+    let _ = writeln!(io::stdout(), "{output}");
+}
+
+impl Voice {
+    fn finish(&mut self) {
+        let mut reply = mem::take(&mut self.said);
+        reply.append(self.fallback.take().unwrap_or_default());
+        if let Some(output) = self.address.and_then(|(shape, event)| reply.json(shape, event)) {
+            print(&output);
+        }
     }
 }
 
@@ -45,9 +70,11 @@ pub fn give_up_in_time(state: &State, agent: &str) {
         let (state, agent) = (state.clone(), agent.to_owned());
         move |reason: String| -> ! {
             // Held to the end, so that nothing is printed twice.
-            let mut last_words = LAST_WORDS.try_lock();
-            let in_capture = last_words.as_ref().is_ok_and(|last_words| last_words.in_capture);
-            write(last_words.as_mut().ok().and_then(|last_words| last_words.output.take()));
+            let mut voice = VOICE.try_lock();
+            let in_capture = voice.as_ref().is_ok_and(|voice| voice.fallback.is_some());
+            if let Ok(voice) = &mut voice {
+                voice.finish();
+            }
             state.note_failure(&agent, in_capture, &anyhow!(reason));
             process::exit(0)
         }

@@ -3,6 +3,7 @@
 //! It is plain files in the data folder or, if that cannot be written, in the user's cache folder.
 
 mod health;
+mod held;
 mod pending;
 
 use std::io;

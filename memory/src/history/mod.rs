@@ -12,7 +12,7 @@ use serde::Serialize;
 pub(crate) use requests::{Said, is_request};
 pub(crate) use scrub::{Trace, blank, has_blanks, mark_blanks, mark_gaps};
 pub(crate) use session::Seen;
-pub use session::{Session, Whereabouts};
+pub use session::{Bookmark, Session, Whereabouts};
 
 use crate::id::prefix_range;
 use crate::store::timestamp;

@@ -24,6 +24,14 @@ pub struct Whereabouts {
     pub transcript: PathBuf,
 }
 
+/// Where a session stood at its last prompt, if its agent announces no resume or compaction.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bookmark {
+    /// How far its transcript was searched for compactions.
+    pub cursor: String,
+    pub has_ended: bool,
+}
+
 /// What a session has in its context.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -36,6 +44,7 @@ pub(crate) struct Seen {
     pub candidates: BTreeSet<String>,
     /// Hashes of the errors whose earlier sighting it was told of.
     pub errors: BTreeSet<u64>,
+    pub bookmark: Option<Bookmark>,
     /// A hash of the last handoff that it was told.
     pub handoff: Option<u64>,
 }
@@ -57,6 +66,22 @@ impl Store {
             let (folder, transcript): (String, String) = row.try_into()?;
             Ok(Whereabouts { folder: folder.into(), transcript: transcript.into() })
         })
+    }
+
+    pub fn bookmark(&self, session: Session) -> Result<Option<Bookmark>> {
+        Ok(self.seen(session)?.bookmark)
+    }
+
+    pub fn set_bookmark(
+        &self,
+        project: &Project,
+        session: Session,
+        bookmark: Bookmark,
+    ) -> Result<()> {
+        if project.is_paused() {
+            return Ok(());
+        }
+        self.set_seen(project, session, &Seen { bookmark: Some(bookmark), ..self.seen(session)? })
     }
 
     /// The row of `session`, which is created if it is new. Call it inside a transaction.
