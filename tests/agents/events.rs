@@ -63,6 +63,7 @@ fn work(agent: Agent, file: &str) -> Vec<Step> {
                 json!({ "description": "Look", "prompt": "Look around.", "subagent_type": "general" }),
             ),
         ],
+        _ => unreachable!("its events differ, and are tested with the real binary"),
     }
 }
 
@@ -95,7 +96,9 @@ fn each_moment_calls_the_binary_once_and_its_reply_reaches_the_model(agent: Agen
     }
     assert!(!received.contains("a notice"));
 }
-in_each_agent!(each_moment_calls_the_binary_once_and_its_reply_reaches_the_model);
+in_each_agent!(each_moment_calls_the_binary_once_and_its_reply_reaches_the_model:
+    claude Claude, codex Codex, opencode OpenCode
+);
 
 /// Exit code 2 would discard the prompt, or restart the model at the end of the turn.
 fn a_broken_binary_does_not_disturb_the_turn(agent: Agent) {
@@ -112,6 +115,18 @@ fn a_broken_binary_does_not_disturb_the_turn(agent: Agent) {
     );
 }
 in_each_agent!(a_broken_binary_does_not_disturb_the_turn);
+
+/// Copilot CLI denies a tool whose hook fails.
+#[test]
+fn a_missing_binary_does_not_keep_copilot_from_editing() {
+    let sandbox = Sandbox::with(&[Agent::Copilot]);
+    let app = sandbox.repository("app");
+    fs::remove_file(sandbox.binary()).unwrap();
+    let notes = app.join("notes.txt");
+    let script = [Step::Call("create", json!({ "path": notes, "file_text": "hello" }))];
+    sandbox.turn(Agent::Copilot, &app, "Write the notes.").script(&script).finish();
+    assert_eq!(fs::read_to_string(notes).unwrap(), "hello");
+}
 
 #[test]
 fn opencode_is_briefed_afresh_after_compaction() {

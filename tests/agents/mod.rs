@@ -1,7 +1,7 @@
-//! The real Claude Code, Codex and OpenCode, run against a scripted model. The tests assert on what
-//! it received.
+//! The real agents, run against a scripted model. The tests assert on what it received.
 
 mod events;
+mod guests;
 mod recall;
 pub mod rig;
 mod rules;

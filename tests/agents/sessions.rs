@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use super::rig::{Agent, Session, Step, in_each_agent};
+use super::sources::shell;
 use crate::support::Sandbox;
+use crate::{assert_holds, assert_lacks};
 
 const TOLD: &str = "We always use pnpm here, never npm.";
 const KNOWN: &str = "Releases are cut on Tuesdays";
@@ -19,7 +21,8 @@ fn a_resume_repeats_no_briefing_and_a_fork_no_fact(agent: Agent) {
     assert_eq!(facts.len(), 2, "{facts:#?}");
     let id = facts.iter().find_map(|fact| fact["session"].as_str()).unwrap();
 
-    for session in [Session::Resume(id), Session::Fork(id)] {
+    let can_fork = !matches!(agent, Agent::Gemini | Agent::Copilot);
+    for session in [Session::Resume(id)].into_iter().chain(can_fork.then_some(Session::Fork(id))) {
         let requests = sandbox.turn(agent, &app, "Carry on.").session(session).finish();
         assert!(
             requests.text(0).contains("Noted: we always use pnpm"),
@@ -42,12 +45,67 @@ fn a_killed_session_is_caught_up_at_the_next_start(agent: Agent) {
     sandbox.turn(agent, &app, TOLD).kill_when(|| match agent {
         Agent::Claude => holds(&sandbox.home().join(".claude/projects"), TOLD),
         Agent::Codex => holds(&sandbox.home().join(".codex/sessions"), "UserMessage"),
+        Agent::Gemini => holds(&sandbox.home().join(".gemini/tmp"), TOLD),
+        Agent::Copilot => holds(&sandbox.home().join(".copilot/session-state"), "user.message"),
         // OpenCode builds its request from the database.
-        Agent::OpenCode => true,
+        _ => true,
     });
     sandbox.tell(next, &app, "What is in this folder?").assert_briefed(&["pnpm here, never npm"]);
 }
 in_each_agent!(a_killed_session_is_caught_up_at_the_next_start);
+
+fn a_resume_is_told_what_changed_meanwhile(agent: Agent) {
+    let sandbox = Sandbox::with(&[agent]);
+    let app = sandbox.repository("app");
+    sandbox.run(&app, &["add", KNOWN]);
+    sandbox.tell(agent, &app, "Look at the invoices.");
+    sandbox.run(&app, &["add", "Staging is read-only"]);
+    let id = session_that_said(&sandbox, &app, "invoices");
+    let requests = sandbox.turn(agent, &app, "Carry on.").session(Session::Resume(&id)).finish();
+    requests.assert_briefed(&[KNOWN]);
+    assert_holds!(requests.text(0), "<crosslore-changes>", "Staging is read-only");
+}
+in_each_agent!(a_resume_is_told_what_changed_meanwhile: gemini Gemini, copilot Copilot);
+
+/// Neither announces it.
+fn the_prompt_after_a_compaction_is_briefed_again(agent: Agent) {
+    let sandbox = Sandbox::with(&[agent]);
+    let app = sandbox.repository("app");
+    sandbox.run(&app, &["add", KNOWN]);
+    // Gemini CLI keeps the last part of a history, by size.
+    sandbox.write(app.join("long.txt"), "Line after line.\n".repeat(200));
+    let work = [shell(agent, "cat long.txt"), Step::Say("It is long.")];
+    sandbox.turn(agent, &app, "Look at the invoices.").script(&work).finish();
+    let id = session_that_said(&sandbox, &app, "invoices");
+    let resume = |prompt| sandbox.turn(agent, &app, prompt).session(Session::Resume(&id));
+    match agent {
+        Agent::Gemini => resume("Go on.").script(&[Step::Overflow]).finish(),
+        _ => resume("/compact").finish(),
+    };
+    for prompt in ["Carry on.", "And on."] {
+        let requests = resume(prompt).finish();
+        assert_lacks!(requests.text(0), "It is long.");
+        requests.assert_briefed(&[KNOWN]);
+    }
+}
+in_each_agent!(the_prompt_after_a_compaction_is_briefed_again: gemini Gemini, copilot Copilot);
+
+fn history_from_before_the_install_is_imported(agent: Agent) {
+    let sandbox = Sandbox::new();
+    let app = sandbox.repository("app");
+    sandbox.set_up(agent);
+    sandbox.tell(agent, &app, TOLD);
+    sandbox.run(&app, &["import"]);
+    let facts = sandbox.facts(&app);
+    assert_eq!(facts.len(), 1, "{facts:#?}");
+    assert_holds!(facts[0]["text"], "pnpm here, never npm");
+    assert_eq!(facts[0]["agent"], agent.name());
+}
+in_each_agent!(history_from_before_the_install_is_imported: gemini Gemini, copilot Copilot);
+
+fn session_that_said(sandbox: &Sandbox, app: &Path, word: &str) -> String {
+    sandbox.json(app, &["search", word, "--in", "history"])[0]["session"].as_str().unwrap().into()
+}
 
 fn holds(path: &Path, text: &str) -> bool {
     match fs::read_dir(path) {

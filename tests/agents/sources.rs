@@ -8,9 +8,15 @@ use crate::trust::{doubtful_prompt, with_status};
 
 pub(super) fn shell(agent: Agent, command: &str) -> Step {
     match agent {
-        Agent::Claude => Step::Call("Bash", json!({ "command": command })),
+        Agent::Claude | Agent::Kimi => Step::Call("Bash", json!({ "command": command })),
         Agent::Codex => Step::Call("exec_command", json!({ "cmd": command })),
-        Agent::OpenCode => Step::Call("bash", json!({ "command": command, "description": "Run" })),
+        Agent::OpenCode | Agent::Copilot => {
+            Step::Call("bash", json!({ "command": command, "description": "Run" }))
+        }
+        Agent::Gemini => Step::Call("run_shell_command", json!({ "command": command })),
+        Agent::Grok => {
+            Step::Call("run_terminal_command", json!({ "command": command, "description": "Run" }))
+        }
     }
 }
 

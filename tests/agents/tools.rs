@@ -23,25 +23,30 @@ fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
         Step::Memory("memory_save", json!({ "content": FACT })),
         Step::Memory("memory_search", json!({ "query": "ledger" })),
     ];
+    // Codex and Grok name only the server at first, and list its tools when the model looks.
     if agent == Agent::Codex {
-        // Codex names only the server at first, and lists its tools when the model looks.
         script.push(Step::Code("text(ALL_TOOLS.map((tool) => tool.name).join(' '))".into()));
+    }
+    if agent == Agent::Grok {
+        script.push(Step::Call("search_tool", json!({ "query": "crosslore memory", "limit": 20 })));
     }
     let requests = sandbox.turn(agent, &app, "Have a look around.").script(&script).finish();
 
     let results = requests.tool_results();
-    let offered =
-        if agent == Agent::Codex { results[2].clone() } else { requests.0[0]["tools"].to_string() };
-    let prefix = if agent == Agent::OpenCode { "crosslore_" } else { "mcp__crosslore__" };
+    let offered = results.get(2).cloned().unwrap_or_else(|| requests.0[0]["tools"].to_string());
     for tool in TOOLS {
-        assert!(offered.contains(&format!("{prefix}{tool}")), "{tool} was not offered");
+        assert!(offered.contains(&agent.memory_tool(tool)), "{tool} was not offered");
     }
     assert!(results[1].contains(FACT), "{results:#?}");
     let facts = sandbox.facts(&app);
     assert_eq!(facts.len(), 1, "{facts:#?}");
     assert_eq!(facts[0]["trust"], "agent");
+    assert_eq!(facts[0]["agent"], agent.name());
 }
-in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt);
+in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt:
+    claude Claude, codex Codex, opencode OpenCode, gemini Gemini, copilot Copilot, grok Grok,
+    #[ignore = "needs Node.js 22.19; scripts/check-slow runs it"] kimi Kimi
+);
 
 /// Codex passes `XDG_DATA_HOME` to hooks, but not to MCP servers.
 #[test]

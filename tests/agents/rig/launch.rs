@@ -3,11 +3,20 @@
 
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Agent;
+use super::programs::copilot_cache;
 
 const KEY: &str = "made-up-key";
+pub const COPILOT_OFFLINE: [(&str, &str); 2] =
+    [("COPILOT_OFFLINE", "true"), ("COPILOT_AUTO_UPDATE", "false")];
+pub const GROK_OFFLINE: [(&str, &str); 4] = [
+    ("GROK_DISABLE_AUTOUPDATER", "1"),
+    ("GROK_TELEMETRY_ENABLED", "0"),
+    ("GROK_CHANGELOG_OFFLINE", "1"),
+    ("DISABLE_ERROR_REPORTING", "1"),
+];
 
 /// Which session a prompt goes to.
 #[derive(Clone, Copy)]
@@ -18,12 +27,16 @@ pub enum Session<'a> {
     Fork(&'a str),
 }
 
-/// The prompt goes to standard input.
-pub fn configure(command: &mut Command, agent: Agent, model: &str, session: Session) {
+/// The prompt must also go to standard input, where most agents read it.
+pub fn configure(command: &mut Command, agent: Agent, model: &str, session: Session, prompt: &str) {
     match agent {
         Agent::Claude => claude(command, model, session),
         Agent::Codex => codex(command, model, session),
         Agent::OpenCode => opencode(command, model, session),
+        Agent::Gemini => gemini(command, model, session),
+        Agent::Copilot => copilot(command, model, session),
+        Agent::Kimi => kimi(command.args(["--prompt", prompt]), model),
+        Agent::Grok => grok(command.args(["--single", prompt]), model),
     }
 }
 
@@ -94,4 +107,67 @@ fn opencode(command: &mut Command, model: &str, session: Session) {
         Session::Resume(id) => vec!["--session", id],
         Session::Fork(id) => vec!["--session", id, "--fork"],
     });
+}
+
+/// What only Gemini CLI's `settings.json` can say.
+pub fn gemini_settings() -> Value {
+    json!({
+        "security": { "auth": { "selectedType": "gemini-api-key" } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "telemetry": { "enabled": false },
+        "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+    })
+}
+
+fn gemini(command: &mut Command, model: &str, session: Session) {
+    command.env("GOOGLE_GEMINI_BASE_URL", model).env("GEMINI_API_KEY", KEY);
+    command.env("GEMINI_MODEL", "gemini-2.5-pro").env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+    // Otherwise it runs in a child process, which would outlive a kill.
+    command.env("GEMINI_CLI_NO_RELAUNCH", "true");
+    command.args(["--approval-mode", "auto_edit", "--allowed-tools", "run_shell_command"]);
+    command.args(resume(session));
+}
+
+fn copilot(command: &mut Command, model: &str, session: Session) {
+    command.envs(COPILOT_OFFLINE).env("COPILOT_PKG_CACHE_HOME", copilot_cache());
+    command.env("COPILOT_PROVIDER_BASE_URL", format!("{model}/v1"));
+    command.env("COPILOT_PROVIDER_API_KEY", KEY).env("COPILOT_MODEL", "scripted");
+    // It has no setting by which `install` could approve the tools that write.
+    command.args(["--allow-tool=write", "--allow-tool=shell", "--allow-tool=crosslore"]);
+    command.args(resume(session));
+}
+
+fn resume(session: Session) -> Option<String> {
+    match session {
+        Session::New => None,
+        Session::Resume(id) => Some(format!("--resume={id}")),
+        Session::Fork(_) => unreachable!("this agent cannot fork from its command line"),
+    }
+}
+
+fn kimi(command: &mut Command, model: &str) {
+    command.env("KIMI_DISABLE_TELEMETRY", "1").env("KIMI_CODE_NO_AUTO_UPDATE", "1");
+    command.env("KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START", "0");
+    command.env("KIMI_MODEL_PROVIDER_TYPE", "openai").env("KIMI_MODEL_NAME", "scripted");
+    command.env("KIMI_MODEL_BASE_URL", format!("{model}/v1")).env("KIMI_MODEL_API_KEY", KEY);
+}
+
+/// What only Grok's `config.toml` can say.
+pub const GROK_SETTINGS: &str = r#"
+[model.scripted]
+model = "scripted"
+base_url = "${SCRIPTED_URL}/v1"
+env_key = "SCRIPTED_KEY"
+api_backend = "chat_completions"
+
+[models]
+default = "scripted"
+
+[features]
+telemetry = false
+remote_fetch = false
+"#;
+
+fn grok(command: &mut Command, model: &str) {
+    command.envs(GROK_OFFLINE).env("SCRIPTED_URL", model).env("SCRIPTED_KEY", KEY);
 }

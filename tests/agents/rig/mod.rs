@@ -17,6 +17,10 @@ pub enum Agent {
     Claude,
     Codex,
     OpenCode,
+    Gemini,
+    Copilot,
+    Kimi,
+    Grok,
 }
 
 impl Agent {
@@ -25,30 +29,42 @@ impl Agent {
             Self::Claude => "claude",
             Self::Codex => "codex",
             Self::OpenCode => "opencode",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
+            Self::Kimi => "kimi",
+            Self::Grok => "grok",
         }
+    }
+
+    /// What its model knows one of crosslore's tools as.
+    pub fn memory_tool(self, tool: &str) -> String {
+        let prefix = match self {
+            Self::Claude | Self::Codex | Self::Kimi => "mcp__crosslore__",
+            Self::OpenCode => "crosslore_",
+            Self::Gemini => "mcp_crosslore_",
+            Self::Copilot => "crosslore-",
+            Self::Grok => "crosslore__",
+        };
+        format!("{prefix}{tool}")
     }
 }
 
-/// Makes one test for each agent of a function that takes the agent.
+/// Makes one test for each agent with hooks, or each that is listed, of a function that takes it.
 macro_rules! in_each_agent {
     ($test:ident) => {
+        in_each_agent!(
+            $test: claude Claude, codex Codex, opencode OpenCode, gemini Gemini, copilot Copilot
+        );
+    };
+    ($test:ident: $($(#[$attribute:meta])* $name:ident $agent:ident),+) => {
         mod $test {
-            use crate::agents::rig::Agent;
-
-            #[test]
-            fn claude() {
-                super::$test(Agent::Claude);
-            }
-
-            #[test]
-            fn codex() {
-                super::$test(Agent::Codex);
-            }
-
-            #[test]
-            fn opencode() {
-                super::$test(Agent::OpenCode);
-            }
+            $(
+                #[test]
+                $(#[$attribute])*
+                fn $name() {
+                    super::$test(crate::agents::rig::Agent::$agent);
+                }
+            )+
         }
     };
 }

@@ -22,7 +22,7 @@ pub enum Step {
     Code(String),
     /// Calls one of Codex's tools for subagents, which JavaScript cannot reach.
     Collaborate(&'static str, Value),
-    /// Reports a full context window, at which OpenCode compacts.
+    /// Reports a full context window, at which OpenCode and Gemini CLI compact.
     Overflow,
     /// Never answers.
     Hang,
@@ -94,8 +94,9 @@ fn answer(agent: Agent, mut stream: TcpStream, state: &Weak<Mutex<State>>) -> io
         );
     };
     let mut state = state.lock().unwrap();
-    let is_side_request =
-        agent != Agent::Codex && request["tools"].as_array().is_none_or(Vec::is_empty);
+    let has_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+    let wants_title = request["tools"][0]["function"]["name"] == "session_title";
+    let is_side_request = agent != Agent::Codex && (!has_tools || wants_title);
     let mut step = Step::Say("Done.");
     if !is_side_request {
         state.requests.push(request);
@@ -108,8 +109,15 @@ fn answer(agent: Agent, mut stream: TcpStream, state: &Weak<Mutex<State>>) -> io
         state.unanswered.push(stream);
         return Ok(());
     }
-    let body = wire::events(agent, step);
-    let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close";
+    let events = wire::events(agent, step);
+    // Asked for a summary, Gemini's model answers all at once.
+    let (kind, body) = match agent {
+        Agent::Gemini if !head.contains("alt=sse") => {
+            ("application/json", &events["data: ".len()..])
+        }
+        _ => ("text/event-stream", &events[..]),
+    };
+    let head = format!("HTTP/1.1 200 OK\r\ncontent-type: {kind}\r\nconnection: close");
     stream.write_all(format!("{head}\r\ncontent-length: {}\r\n\r\n{body}", body.len()).as_bytes())
 }
 
@@ -163,9 +171,10 @@ impl Requests {
     }
 }
 
+/// With the plain form of the wide brackets that Gemini CLI is sent.
 fn strings(value: &Value) -> String {
     match value {
-        Value::String(text) => format!("{text}\n"),
+        Value::String(text) => text.replace('＜', "<").replace('＞', ">") + "\n",
         Value::Array(items) => items.iter().map(strings).collect(),
         Value::Object(fields) => fields.values().map(strings).collect(),
         _ => String::new(),

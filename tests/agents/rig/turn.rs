@@ -33,10 +33,23 @@ impl Sandbox {
     }
 
     pub fn install(&self, agent: Agent) {
+        self.set_up(agent);
         self.run(&self.home(), &["install", agent.name()]);
+        if agent == Agent::Codex {
+            self.trust_codex_hooks();
+        }
+    }
+
+    /// Writes what the agent needs to run offline, with nothing of crosslore's.
+    pub fn set_up(&self, agent: Agent) {
         match agent {
-            Agent::Claude => {}
-            Agent::Codex => self.trust_codex_hooks(),
+            Agent::Claude | Agent::Codex | Agent::Copilot | Agent::Kimi => {}
+            Agent::Gemini => {
+                self.write(".gemini/settings.json", launch::gemini_settings().to_string());
+            }
+            Agent::Grok => {
+                self.write(".grok/config.toml", launch::GROK_SETTINGS);
+            }
             // With these, OpenCode does not try to download its plugin package.
             Agent::OpenCode => {
                 let lock = r#"{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}"#;
@@ -95,7 +108,7 @@ impl<'a> Turn<'a> {
     fn run_until(self, outcome: impl Fn(&Model, &mut Child) -> Option<bool>) -> Requests {
         let model = Model::start(self.agent, self.script);
         let mut command = self.sandbox.command(program(self.agent), self.folder);
-        launch::configure(&mut command, self.agent, &model.url(), self.session);
+        launch::configure(&mut command, self.agent, &model.url(), self.session, self.prompt);
         let log = self.sandbox.home().join("agent.log");
         let output = File::create(&log).unwrap();
         command

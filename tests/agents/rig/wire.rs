@@ -1,4 +1,4 @@
-//! The three streaming formats: Anthropic's Messages, and OpenAI's Responses and Chat Completions.
+//! The streaming formats: Anthropic's Messages, Gemini's, and OpenAI's Responses and Chat Completions.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -15,8 +15,10 @@ pub fn events(agent: Agent, step: Step) -> String {
     match agent {
         Agent::Claude => messages(step, id).iter().map(named).collect(),
         Agent::Codex => responses(step, id).iter().map(named).collect(),
-        Agent::OpenCode => {
-            chat(step, id).map(|chunk| format!("data: {chunk}\n\n")).concat() + "data: [DONE]\n\n"
+        Agent::Gemini => format!("data: {}\n\n", generated(step)),
+        Agent::OpenCode | Agent::Copilot | Agent::Kimi | Agent::Grok => {
+            chat(agent, step, id).map(|chunk| format!("data: {chunk}\n\n")).concat()
+                + "data: [DONE]\n\n"
         }
     }
 }
@@ -26,11 +28,15 @@ pub fn tool_results(request: &Value) -> impl Iterator<Item = &Value> {
         ["messages", "input"].into_iter().filter_map(|key| request[key].as_array()).flatten();
     let entries = messages
         .flat_map(|message| message["content"].as_array().into_iter().flatten().chain([message]));
-    entries.filter_map(|entry| match entry["type"].as_str().or(entry["role"].as_str())? {
-        "tool_result" | "tool" => Some(&entry["content"]),
-        "custom_tool_call_output" | "function_call_output" => Some(&entry["output"]),
-        _ => None,
-    })
+    let contents = request["contents"].as_array().into_iter().flatten();
+    let parts = contents.filter_map(|content| content["parts"].as_array()).flatten();
+    let results =
+        entries.filter_map(|entry| match entry["type"].as_str().or(entry["role"].as_str())? {
+            "tool_result" | "tool" => Some(&entry["content"]),
+            "custom_tool_call_output" | "function_call_output" => Some(&entry["output"]),
+            _ => None,
+        });
+    results.chain(parts.filter_map(|part| part["functionResponse"].get("response")))
 }
 
 fn messages(step: Step, id: usize) -> [Value; 6] {
@@ -50,7 +56,7 @@ fn messages(step: Step, id: usize) -> [Value; 6] {
             "end_turn",
         ),
         Step::Call(tool, input) => call(tool, input),
-        Step::Memory(tool, input) => call(&format!("mcp__crosslore__{tool}"), input),
+        Step::Memory(tool, input) => call(&Agent::Claude.memory_tool(tool), input),
         _ => unreachable!("not an answer in this format"),
     };
     let usage = json!({ "input_tokens": 100, "output_tokens": 10 });
@@ -92,7 +98,24 @@ fn responses(step: Step, id: usize) -> [Value; 2] {
     ]
 }
 
-fn chat(step: Step, id: usize) -> [Value; 2] {
+fn generated(step: Step) -> Value {
+    let call =
+        |name: &str, input: Value| json!({ "functionCall": { "name": name, "args": input } });
+    let tokens = if matches!(step, Step::Overflow) { 900_000 } else { 100 };
+    let part = match step {
+        Step::Overflow => call("run_shell_command", json!({ "command": "ls" })),
+        Step::Say(text) => json!({ "text": text }),
+        Step::Call(tool, input) => call(tool, input),
+        Step::Memory(tool, input) => call(&Agent::Gemini.memory_tool(tool), input),
+        _ => unreachable!("not an answer in this format"),
+    };
+    json!({
+        "candidates": [{ "index": 0, "finishReason": "STOP", "content": { "role": "model", "parts": [part] } }],
+        "usageMetadata": { "promptTokenCount": tokens, "candidatesTokenCount": 10, "totalTokenCount": tokens + 10 },
+    })
+}
+
+fn chat(agent: Agent, step: Step, id: usize) -> [Value; 2] {
     let call = |name: &str, input: Value| {
         let function = json!({ "name": name, "arguments": input.to_string() });
         let call = json!({ "index": 0, "id": format!("call_{id}"), "type": "function", "function": function });
@@ -103,13 +126,22 @@ fn chat(step: Step, id: usize) -> [Value; 2] {
         Step::Overflow => call("bash", json!({ "command": "ls", "description": "List" })),
         Step::Say(text) => (json!({ "role": "assistant", "content": text }), "stop"),
         Step::Call(tool, input) => call(tool, input),
-        Step::Memory(tool, input) => call(&format!("crosslore_{tool}"), input),
+        Step::Memory(tool, input) if agent == Agent::Grok => {
+            call("use_tool", json!({ "tool_name": agent.memory_tool(tool), "tool_input": input }))
+        }
+        Step::Memory(tool, input) => call(&agent.memory_tool(tool), input),
         _ => unreachable!("not an answer in this format"),
     };
     let usage =
         json!({ "prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10 });
+    let chunk = |choice: Value, usage: Value| {
+        json!({
+            "id": format!("chat_{id}"), "object": "chat.completion.chunk", "created": 0, "model": "scripted",
+            "choices": [choice], "usage": usage,
+        })
+    };
     [
-        json!({ "choices": [{ "index": 0, "delta": delta }] }),
-        json!({ "choices": [{ "index": 0, "delta": {}, "finish_reason": finish_reason }], "usage": usage }),
+        chunk(json!({ "index": 0, "delta": delta }), Value::Null),
+        chunk(json!({ "index": 0, "delta": {}, "finish_reason": finish_reason }), usage),
     ]
 }
