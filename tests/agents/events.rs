@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::rig::{Agent, Step, in_each_agent};
 use crate::support::Sandbox;
+use crate::{assert_holds, assert_lacks};
 
 /// Logs each payload, and answers with a mark that names its event.
 const RECORDER: &str = r#"
@@ -115,6 +116,38 @@ fn a_broken_binary_does_not_disturb_the_turn(agent: Agent) {
     );
 }
 in_each_agent!(a_broken_binary_does_not_disturb_the_turn);
+
+#[test]
+fn gemini_and_copilot_warn_each_other_of_edits() {
+    let sandbox = Sandbox::with(&[Agent::Gemini, Agent::Copilot]);
+    let app = sandbox.repository("app");
+    let write = [Step::Call("write_file", json!({ "file_path": "README.md", "content": "one" }))];
+    let edit = json!({ "path": app.join("README.md"), "old_str": "one", "new_str": "two" });
+    let edit = [Step::Call("edit", edit)];
+    sandbox.turn(Agent::Gemini, &app, "Shorten the guide.").script(&write).finish();
+
+    let told =
+        sandbox.turn(Agent::Copilot, &app, "Renumber the guide.").script(&edit).finish().text(1);
+    assert_holds!(told, "of gemini, changed README.md");
+    assert_eq!(fs::read_to_string(app.join("README.md")).unwrap(), "two");
+    let told = sandbox.turn(Agent::Gemini, &app, "Undo that.").script(&write).finish().text(1);
+    assert_holds!(told, "of copilot, changed README.md");
+}
+
+#[test]
+fn copilots_subagent_is_briefed_and_its_task_is_not_the_persons() {
+    let sandbox = Sandbox::with(&[Agent::Copilot]);
+    let app = sandbox.repository("app");
+    sandbox.run(&app, &["add", "Releases are cut on Tuesdays"]);
+    let task = "We always use pnpm here, never npm.";
+    let input = json!({ "name": "look", "description": "Look", "prompt": task, "agent_type": "explore", "mode": "sync" });
+    let script = [Step::Call("task", input)];
+    let told =
+        sandbox.turn(Agent::Copilot, &app, "Have a look around.").script(&script).finish().text(1);
+    assert_holds!(told, task, "Releases are cut on Tuesdays");
+    assert_lacks!(told, "Have a look around.");
+    assert_eq!(sandbox.facts(&app).len(), 1);
+}
 
 /// Copilot CLI denies a tool whose hook fails.
 #[test]

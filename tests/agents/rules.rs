@@ -37,7 +37,7 @@ fn the_rules_are_read_from_the_global_file(agent: Agent) {
     set_rules(&sandbox, RULE);
     assert!(!assert_told_once(&sandbox, agent).contains("crosslore-rules"));
 }
-in_each_agent!(the_rules_are_read_from_the_global_file);
+in_each_agent!(the_rules_are_read_from_the_global_file, and those without hooks);
 
 fn the_rules_are_briefed_if_git_tracks_that_file(agent: Agent) {
     let sandbox = Sandbox::with(&[agent]);

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::rig::{Agent, Step, in_each_agent};
+use crate::assert_holds;
 use crate::support::Sandbox;
 
 const TOOLS: [&str; 7] = [
@@ -43,9 +44,20 @@ fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
     assert_eq!(facts[0]["trust"], "agent");
     assert_eq!(facts[0]["agent"], agent.name());
 }
-in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt:
-    claude Claude, codex Codex, opencode OpenCode, gemini Gemini, copilot Copilot, grok Grok,
-    #[ignore = "needs Node.js 22.19; scripts/check-slow runs it"] kimi Kimi
+in_each_agent!(the_model_sees_the_tools_and_uses_them_without_a_prompt, and those without hooks);
+
+fn an_agent_without_hooks_gets_its_briefing_from_a_tool(agent: Agent) {
+    let sandbox = Sandbox::with(&[agent]);
+    let app = sandbox.repository("app");
+    sandbox.run(&app, &["add", FACT]);
+    let script = [Step::Memory("memory_briefing", json!({}))];
+    let requests = sandbox.turn(agent, &app, "Have a look around.").script(&script).finish();
+    assert_holds!(requests.tool_results()[0], "<crosslore-briefing>", FACT);
+    // Kimi Code does not pass a server's instructions on.
+    assert_eq!(requests.text(0).contains(FACT), agent == Agent::Grok, "{}", requests.text(0));
+}
+in_each_agent!(an_agent_without_hooks_gets_its_briefing_from_a_tool:
+    grok Grok, #[ignore = "needs Node.js 22.19; scripts/check-slow runs it"] kimi Kimi
 );
 
 /// Codex passes `XDG_DATA_HOME` to hooks, but not to MCP servers.

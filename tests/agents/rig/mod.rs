@@ -56,6 +56,12 @@ macro_rules! in_each_agent {
             $test: claude Claude, codex Codex, opencode OpenCode, gemini Gemini, copilot Copilot
         );
     };
+    ($test:ident, and those without hooks) => {
+        in_each_agent!(
+            $test: claude Claude, codex Codex, opencode OpenCode, gemini Gemini, copilot Copilot,
+            grok Grok, #[ignore = "needs Node.js 22.19; scripts/check-slow runs it"] kimi Kimi
+        );
+    };
     ($test:ident: $($(#[$attribute:meta])* $name:ident $agent:ident),+) => {
         mod $test {
             $(
