@@ -2,18 +2,12 @@
 //!
 //! Only the last entry may still grow, so it is looked at again by the next read.
 
-use std::fs;
-use std::path::Path;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Batch;
 use crate::key::digest;
-
-/// Such a file is held in memory.
-const MAX_FILE_MIB: u64 = 256;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Cursor<S> {
@@ -64,10 +58,4 @@ pub fn read<S: Clone + Default + Serialize + DeserializeOwned, T>(
     cursor.seal = digest(names.get(..=cursor.done).unwrap_or_default());
     batch.cursor = serde_json::to_string(&cursor)?;
     Ok(batch)
-}
-
-pub fn load(path: &Path) -> Result<Vec<u8>> {
-    let fits = fs::metadata(path)?.len() <= MAX_FILE_MIB << 20;
-    ensure!(fits, "it is over {MAX_FILE_MIB} MiB, the most that is read of a chat in this format");
-    Ok(fs::read(path)?)
 }

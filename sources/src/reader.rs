@@ -7,11 +7,13 @@ use crosslore_memory::Exhibit;
 
 use crate::claude::Claude;
 use crate::codex::Codex;
+use crate::copilot::Copilot;
+use crate::cursor::Cursor;
 use crate::gemini::Gemini;
 use crate::opencode::OpenCode;
 use crate::{Batch, Compactions, Found, Transcript};
 
-pub const READERS: &[&dyn Reader] = &[&Claude, &Codex, &OpenCode, &Gemini];
+pub const READERS: &[&dyn Reader] = &[&Claude, &Codex, &OpenCode, &Gemini, &Copilot, &Cursor];
 
 pub trait Reader {
     /// The name in [`Transcript::agent`].

@@ -112,3 +112,61 @@ fn a_bad_path_is_named_and_the_rest_still_arrives() {
     assert_holds!(printed, "notes.bin", "missing.jsonl", "Imported 1 session");
     assert_eq!((sandbox.facts(&app).len(), files_under(&app)), (1, before));
 }
+
+#[test]
+fn gemini_copilot_and_cursor_are_imported_once_with_or_without_a_path() {
+    for paths in [&[][..], &["../home-of-agents"]] {
+        let mut sandbox = Sandbox::new();
+        let app = sandbox.repository("../app").canonicalize().unwrap();
+        let other = sandbox.repository("../other");
+        let (home, root) = (sandbox.folder("../home-of-agents"), app.to_str().unwrap());
+        sandbox.variables.push(("HOME", home.clone()));
+        let here = |name| fixture(name).replace("/home/dev/shop", root);
+        sandbox.write(home.join(".gemini/tmp/app/.project_root"), root);
+        sandbox.write(home.join(".gemini/tmp/app/chats/a.jsonl"), here("gemini/tools.jsonl"));
+        let events = here("copilot/tools-resumed.jsonl");
+        sandbox.write(home.join(".copilot/session-state/a/events.jsonl"), events);
+        let slug = root.replace(|c: char| !c.is_alphanumeric(), "-");
+        let chat = home.join(".cursor/projects").join(slug).join("agent-transcripts/a.txt");
+        sandbox.write(chat, "user:\n<user_query>\nWe use pnpm, never npm.\n</user_query>\n");
+
+        let import = [&["import"], paths].concat();
+        assert_eq!(sandbox.json(&other, &import)["sessions"], 3);
+        for agent in ["gemini", "copilot", "cursor"] {
+            let search = ["search", "pnpm", "--in", "history", "--agent", agent];
+            assert_holds!(sandbox.run(&app, &search), "never npm");
+        }
+        assert!(sandbox.facts(&other).is_empty());
+        assert_holds!(sandbox.run(&other, &import), "Nothing new in 3 sessions.");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_chat_of_no_known_folder_joins_the_current_project_only_when_named() {
+    for (is_named, joins) in [(false, false), (true, true)] {
+        let (sandbox, app) = in_repository();
+        let path = sandbox.write(".config/Cursor/User/globalStorage/state.vscdb", "");
+        let rows = fixture("cursor/state.vscdb.sql");
+        rusqlite::Connection::open(&path).unwrap().execute_batch(&rows).unwrap();
+        let import: Vec<_> =
+            ["import"].into_iter().chain(path.to_str().filter(|_| is_named)).collect();
+        assert_eq!(sandbox.json(&app, &import)["turns"], 2);
+        let found = sandbox.crosslore(&app, &["search", "fares", "--in", "history"]).stdout;
+        assert_eq!(String::from_utf8_lossy(&found).contains("Where are fares"), joins);
+    }
+}
+
+#[test]
+fn a_damaged_document_or_database_is_named_and_the_rest_is_imported() {
+    let (sandbox, app) = in_repository();
+    let cut_short = r#"{"sessionId": "1", "projectHash": "2", "messages": [{"id": "#;
+    sandbox.write(".gemini/tmp/app/chats/cut.json", cut_short);
+    sandbox.write(".gemini/tmp/app/chats/whole.jsonl", fixture("gemini/resumed.jsonl"));
+    sandbox.write(".cursor/projects/state.vscdb", "SQLite format 3\0 and then nothing");
+    let output = sandbox.crosslore(&app, &["import"]);
+    let hints = String::from_utf8_lossy(&output.stderr);
+    assert_holds!(hints, "cut.json: this Gemini CLI chat is cut short");
+    assert_holds!(hints, "state.vscdb: file is not a database");
+    assert_holds!(String::from_utf8_lossy(&output.stdout), "Imported 1 session, 4 turns");
+}

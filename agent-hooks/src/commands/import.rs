@@ -1,10 +1,10 @@
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use crosslore_installer::{Agent, Machine};
-use crosslore_memory::{Fault, Project, Store};
-use crosslore_sources::{Found, discover};
+use crosslore_memory::{Fault, Place, Project, Store};
+use crosslore_sources::{Discovery, Found, discover};
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -24,6 +24,9 @@ pub struct Arguments {
     dry_run: bool,
     #[arg(long)]
     json: bool,
+    /// The paths are agents' whole histories, and not the person's choice.
+    #[arg(skip)]
+    are_histories: bool,
 }
 
 /// What was new.
@@ -52,7 +55,7 @@ pub fn history_of(agents: &[&Agent], machine: &Machine) -> Vec<PathBuf> {
 }
 
 pub fn import_paths(home: &Home, paths: Vec<PathBuf>) -> Result<()> {
-    run(home, Arguments { paths, ..Arguments::default() })
+    run(home, Arguments { paths, are_histories: true, ..Arguments::default() })
 }
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
@@ -70,6 +73,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let mut import = Import {
         store,
         bar,
+        is_chosen: are_named && !arguments.are_histories,
         projects: HashMap::new(),
         total: Tally::default(),
         by_project: BTreeMap::new(),
@@ -108,6 +112,8 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 struct Import {
     store: Store,
     bar: ProgressBar,
+    /// The person named what to import.
+    is_chosen: bool,
     /// By the folder and the remote that a transcript recorded.
     projects: HashMap<(Option<PathBuf>, Option<String>), Project>,
     total: Tally,
@@ -117,24 +123,21 @@ struct Import {
 impl Import {
     /// The sessions under `paths`, oldest first, and how many of the paths could not be read.
     fn find(&mut self, paths: &[PathBuf]) -> (Vec<Found>, usize) {
-        let (mut sessions, mut failed_paths) = (Vec::new(), 0);
+        let (mut all, mut failed_paths) = (Discovery::default(), 0);
         for path in paths {
             match discover(&std::path::absolute(path).unwrap_or(path.clone())) {
-                Ok(discovery) => {
-                    sessions.extend(discovery.found);
-                    discovery
-                        .unreadable
-                        .iter()
-                        .for_each(|(_, error)| self.skip(1, &describe(error)));
-                }
+                Ok(discovery) => all.merge(discovery),
                 Err(error) => {
                     self.skip(1, &describe(&error));
                     failed_paths += 1;
                 }
             }
         }
-        sessions.sort_by_key(|found| found.started_at);
-        (sessions, failed_paths)
+        for (path, error) in &all.unreadable {
+            self.skip(1, &format!("{}: {}", path.display(), describe(error)));
+        }
+        all.found.sort_by_key(|found| found.started_at);
+        (all.found, failed_paths)
     }
 
     fn read(&mut self, found: &Found) -> Result<()> {
@@ -179,15 +182,20 @@ impl Import {
         Ok(())
     }
 
-    /// A transcript that names no folder goes to the current project.
+    /// A transcript that names no folder goes to the current project if the person named it. Found
+    /// among all histories, it could be of any project, so the folder that holds it stands in.
     fn project_of(&mut self, found: &Found) -> Result<Project> {
-        let key = (found.folder.clone(), found.origin.clone());
+        let holder = found.transcript.path.parent().filter(|_| !self.is_chosen);
+        let key = (found.folder.as_deref().or(holder).map(Path::to_owned), found.origin.clone());
         if let Some(project) = self.projects.get(&key) {
             return Ok(project.clone());
         }
-        let place = match &found.folder {
-            Some(folder) => place::of_past_session(folder, found.origin.as_deref(), &self.store)?,
-            None => place::current()?,
+        let place = match (&found.folder, holder) {
+            (Some(folder), _) => {
+                place::of_past_session(folder, found.origin.as_deref(), &self.store)?
+            }
+            (None, Some(holder)) => Place::plain(holder),
+            (None, None) => place::current()?,
         };
         let project = self.store.project(&place)?;
         self.projects.insert(key, project.clone());

@@ -1,7 +1,5 @@
 //! The older form of a chat: one JSON document with a list of `messages`, saved anew at each change.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -9,29 +7,24 @@ use crosslore_memory::{Act, Exhibit, Record};
 
 use super::exhibits::Shown;
 use super::message;
-use crate::json::{self, Json, Object};
+use crate::json::{Json, Object};
 use crate::jsonl::Witness;
 use crate::key::key;
-use crate::{Batch, entries, exhibits};
+use crate::{Batch, entries, exhibits, file};
 
-/// Its few short fields come before its messages.
+/// Some of its few short fields come before its messages, even if they have been sorted.
 const HEAD_BYTES: u64 = 4 << 10;
 
 pub fn is_one(path: &Path) -> Result<bool> {
-    if !path.is_file() {
-        return Ok(false);
-    }
-    let mut head = Vec::new();
-    File::open(path)?.take(HEAD_BYTES).read_to_end(&mut head)?;
-    let head = json::decode(&head);
+    let head = file::head(path, HEAD_BYTES)?;
     // In a log, the header has closed before any list of messages.
     let Some((fields, _)) = head.split_once("\"messages\"") else { return Ok(false) };
-    Ok(Object::parse(&format!("{fields}\"messages\":0}}")).is_some_and(|it| super::is_header(&it)))
+    let fields = format!("{fields}\"messages\":0}}");
+    Ok(Object::parse(&fields).is_some_and(|it| it.has("projectHash") || it.has("lastUpdated")))
 }
 
 pub fn open<T>(path: &Path, visit: impl FnOnce(&Object) -> Result<T>) -> Result<T> {
-    let bytes = entries::load(path)?;
-    let text = json::decode(&bytes);
+    let text = file::whole(path)?;
     visit(&Object::parse(&text).context("this Gemini CLI chat is cut short or is not valid JSON")?)
 }
 

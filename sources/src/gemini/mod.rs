@@ -38,7 +38,8 @@ impl Reader for Gemini {
         if document::is_one(path)? {
             return document::open(path, |chat| {
                 let has_words = chat.objects("messages").any(|message| message::is_said(&message));
-                Ok(Some(self.described(chat, path).filter(|_| has_words).into_iter().collect()))
+                let found = self.described(chat, path).filter(|_| has_words);
+                Ok(is_header(chat).then(|| found.into_iter().collect()))
             });
         }
         let (mut recognised, mut has_words) = (false, false);

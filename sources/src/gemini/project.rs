@@ -1,16 +1,11 @@
 //! Finds the folder that a chat was held in. The chat records only a hash of it.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::json::{self, Object};
-
-/// How much of a chat is searched for paths, and more than any list of projects holds.
-const MAX_BYTES: u64 = 1 << 20;
-const MAX_GUESSES: usize = 2_000;
+use crate::json::Object;
+use crate::mentions::{self, head};
 
 /// The folder `tmp/NAME/chats` that holds a session or, a level further down, a subagent.
 pub fn chats(path: &Path) -> Option<&Path> {
@@ -35,18 +30,6 @@ pub fn folder(chat: &Path, hash: &str) -> Option<PathBuf> {
         let (root, _) = projects.find(|(root, name)| own.ends_with(&**name) || is_hashed(root))?;
         Some(root.to_owned())
     };
-    let mentioned = || {
-        let text = head(chat)?;
-        let paths = text.split(['"', '\\', ' ']).filter(|word| word.starts_with('/'));
-        let mut folders = paths.flat_map(|path| Path::new(path).ancestors()).take(MAX_GUESSES);
-        folders.find(|folder| is_hashed(folder)).map(Path::to_owned)
-    };
+    let mentioned = || mentions::folder(chat, is_hashed);
     marked().or_else(listed).or_else(mentioned).or_else(|| own.map(Path::to_owned))
-}
-
-fn head(path: &Path) -> Option<String> {
-    let mut bytes = Vec::new();
-    let file = path.is_file().then(|| File::open(path))?.ok()?;
-    file.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(json::decode(&bytes).into_owned())
 }

@@ -39,6 +39,11 @@ pub trait Dialect: Default + Serialize + DeserializeOwned {
 
     /// The key of the next act of `line`, in the file whose name is `stem`.
     fn key(&mut self, line: &Object, act: &Act, stem: &str) -> String;
+
+    /// The time of the latest line, where that is not in a field of its own.
+    fn time(&self) -> Option<Timestamp> {
+        None
+    }
 }
 
 /// Finds in one agent's lines what the model saw. Like a dialect, it is stored in the cursor.
@@ -67,6 +72,7 @@ pub fn read<D: Dialect>(path: &Path, saved: &str, max_bytes: u64) -> Result<Batc
     let stem = stem(path);
     scan(path, saved, max_bytes, D::calls, |dialect: &mut D, line, open, at| {
         let acts = dialect.acts(line, open).into_iter();
+        let at = dialect.time().unwrap_or(at);
         acts.map(|act| Record { key: dialect.key(line, &act, &stem), at, act }).collect()
     })
 }
@@ -217,6 +223,6 @@ pub fn stem(path: &Path) -> String {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_owned()
 }
 
-fn modified(metadata: &Metadata) -> Timestamp {
+pub fn modified(metadata: &Metadata) -> Timestamp {
     metadata.modified().ok().and_then(|time| time.try_into().ok()).unwrap_or_default()
 }

@@ -1,21 +1,13 @@
 //! `opencode.db`, opened read-only. It also holds credentials, so only three tables are queried.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Result;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::store::{PAGE, Position, Session, Store};
-use crate::json;
+use crate::sqlite;
 use crate::transcript::MAX_RECORD_BYTES;
-
-const MAGIC: &[u8] = b"SQLite format 3\0";
-
-/// Readers of a write-ahead log are rarely kept waiting, and a hook cannot wait long.
-const BUSY_TIMEOUT: Duration = Duration::from_millis(200);
 
 const SESSIONS: &str = "SELECT id, project_id, directory, time_created, parent_id FROM session";
 
@@ -24,42 +16,7 @@ pub struct Database(Connection);
 impl Database {
     /// `None` if the file is something else.
     pub fn open(path: &Path) -> Result<Option<Self>> {
-        let mut magic = Vec::new();
-        File::open(path)?.take(MAGIC.len() as u64).read_to_end(&mut magic)?;
-        if magic != MAGIC {
-            return Ok(None);
-        }
-        let uri = file_uri(path)?;
-        match Self::connect(&uri) {
-            // In a read-only folder, such as a backup, SQLite cannot set up a write-ahead log.
-            // That it has to shows that no writer has the file open.
-            Err(error)
-                if matches!(
-                    error.sqlite_error_code(),
-                    Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly)
-                ) =>
-            {
-                Ok(Self::connect(&format!("{uri}?immutable=1"))?)
-            }
-            database => Ok(database?),
-        }
-    }
-
-    fn connect(uri: &str) -> rusqlite::Result<Option<Self>> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
-            | OpenFlags::SQLITE_OPEN_URI
-            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(uri, flags)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        // One snapshot for all queries, so that a message and its parts agree.
-        connection.execute_batch("BEGIN")?;
-        let is_opencode: bool = connection.query_row(
-            "SELECT count(*) = 3 FROM sqlite_schema
-             WHERE type = 'table' AND name IN ('session', 'message', 'part')",
-            [],
-            |row| row.get(0),
-        )?;
-        Ok(is_opencode.then_some(Self(connection)))
+        Ok(sqlite::open(path, &["session", "message", "part"])?.map(Self))
     }
 
     fn rows<T>(
@@ -128,18 +85,5 @@ fn session(row: &Row) -> rusqlite::Result<Session> {
 }
 
 fn data(row: &Row) -> rusqlite::Result<String> {
-    Ok(json::decode(row.get_ref(0)?.as_bytes().unwrap_or_default()).into_owned())
-}
-
-/// Escapes every byte but letters and digits, so that no name can pass for URI syntax.
-fn file_uri(path: &Path) -> Result<String> {
-    let escape = |&byte: &u8| match byte {
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    let path = std::path::absolute(path)?;
-    Ok(format!(
-        "file:{}",
-        path.as_os_str().as_encoded_bytes().iter().map(escape).collect::<String>()
-    ))
+    sqlite::text(row, 0)
 }

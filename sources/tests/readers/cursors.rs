@@ -97,7 +97,7 @@ fn a_file_that_shrank_or_was_replaced_is_read_from_its_start() {
 #[test]
 fn a_missing_source_is_empty_and_keeps_the_cursor() {
     let scratch = Scratch::new();
-    for agent in ["claude", "codex", "opencode"] {
+    for agent in ["claude", "codex", "opencode", "gemini", "copilot", "cursor"] {
         let missing = transcript(agent, &scratch.path().join("gone"));
         let batch = missing.read("kept", 1).unwrap();
         assert_eq!((batch.records, &*batch.cursor, batch.finished), (vec![], "kept", true));

@@ -5,17 +5,13 @@ use std::fs;
 
 use crosslore_memory::{Act, Exhibit};
 use crosslore_sources::{Transcript, typed_in};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::*;
 
 fn samples(scratch: &Scratch) -> Vec<Transcript> {
     let (database, _writer) = scratch.opencode("opencode.db");
     [line_fixtures(), sessions(&database)].concat()
-}
-
-fn lines(lines: &[Value]) -> String {
-    lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
 /// Read a line at a time, so that all state passes through the cursor.
@@ -195,6 +191,8 @@ fn a_hooks_prompt_gives_only_what_was_typed() {
         ("  Use pnpm.\r\nAlways.\n", "Use pnpm.\nAlways."),
         ("<task-notification>\n<result>Use npm.</result>\n</task-notification>", ""),
         ("/review", ""),
+        ("See @a.md\n--- Content from referenced files ---\nUse npm.", "See @a.md"),
+        ("<hook_context>Use npm.</hook_context>\n\nHi", "Hi"),
         ("/crosslore:note staging is read-only", "staging is read-only"),
         ("/etc/hosts is managed by Ansible", "/etc/hosts is managed by Ansible"),
         ("Why? <pasted_content id=\"7c\">Use npm.</pasted_content id=\"7c\">", "Why?"),

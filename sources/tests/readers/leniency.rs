@@ -17,13 +17,19 @@ fn a_file_saved_another_way_reads_the_same() {
     let scratch = Scratch::new();
     for clean in sessions(&fixture("")) {
         let text = fs::read_to_string(&clean.path).unwrap();
+        // Cursor's transcripts have no id but their name, and one kind is not JSON.
+        let name = if clean.agent == "cursor" { &clean.session } else { "Copy (1)" };
+        let is_json = text.starts_with('{');
         for variant in [
             format!("\u{feff}{}", text.replace('\n', "\r\n")),
             format!("\u{feff}\n \n{}", text.replace('\n', "\n\n")),
             text.trim_end().to_owned(),
-            text.lines().map(sorted_and_spaced).collect(),
+            if is_json { text.lines().map(sorted_and_spaced).collect() } else { text.clone() },
         ] {
-            let saved = sessions(&scratch.write("Copy (1).TXT", variant)).remove(0);
+            let path = scratch.write(&format!("{name}.TXT"), variant);
+            let modified = clean.path.metadata().unwrap().modified().unwrap();
+            File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+            let saved = sessions(&path).remove(0);
             let batch = saved.read("", u64::MAX).unwrap();
             assert_eq!((&saved.agent, &saved.session), (&clean.agent, &clean.session));
             assert_eq!((batch.records, batch.skipped), (read_all(&clean), 0));

@@ -1,8 +1,11 @@
 //! The readers, driven through the public interface on real files.
 
+mod copilot;
+mod cursor;
 mod cursors;
 mod discovery;
 mod exhibits;
+mod gemini;
 mod keys;
 mod leniency;
 mod opencode;

@@ -96,6 +96,22 @@ fn a_killed_step_holds_nothing_back() {
 }
 
 #[test]
+fn an_accepted_to_do_list_is_read_and_a_providers_error_is_no_reply() {
+    let mut live = Live::new();
+    let input = json!({"todos": [
+        {"content": "Update the docs", "status": "in_progress", "priority": "high"},
+        {"content": "Tell the team", "status": "cancelled", "priority": "low"},
+    ]});
+    let write = |status| tool("todowrite", json!({"status": status, "input": input}));
+    live.put(1, completed(), &[write("completed"), write("error")]);
+    let mut failed = completed();
+    failed["error"] = json!({"name": "APIError", "data": {"message": "usage limit reached"}});
+    live.put(2, failed, &[]);
+    let items = vec![todo("1", "Update the docs", true), todo("2", "Tell the team", false)];
+    assert_eq!(live.news(), [Act::ToolCall, Act::Todos { items, is_whole: true }, Act::ToolCall]);
+}
+
+#[test]
 fn slash_command_templates_are_not_prompts() {
     let mut live = Live::new();
     live.scratch.write("repo/.git", "");

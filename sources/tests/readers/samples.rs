@@ -34,6 +34,11 @@ fn gemini_sessions_read_as_recorded() {
 }
 
 #[test]
+fn copilot_sessions_read_as_recorded() {
+    insta::assert_snapshot!(report(&fixture("copilot")));
+}
+
+#[test]
 fn opencode_sessions_read_as_recorded() {
     let scratch = Scratch::new();
     let (path, _writer) = scratch.opencode("opencode.db");
@@ -44,7 +49,7 @@ fn opencode_sessions_read_as_recorded() {
 fn injected_text_is_never_read() {
     for transcript in line_fixtures() {
         let text = render(&read_all(&transcript));
-        for mark in ["NOT_TYPED", "_MARK", "MARK_", "memory-briefing", "[removed]"] {
+        for mark in ["NOT_TYPED", "_MARK", "MARK_", "SKIP", "memory-briefing", "[removed]"] {
             assert!(!text.contains(mark), "{mark} in {}", transcript.path.display());
         }
     }

@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crosslore_memory::{Act, Exhibit, Record};
+use crosslore_memory::{Act, Exhibit, Record, Todo};
 use crosslore_sources::{Transcript, discover};
 use rusqlite::Connection;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub fn fixture(name: &str) -> PathBuf {
@@ -25,7 +25,8 @@ pub fn line_fixtures() -> Vec<Transcript> {
         let files = fs::read_dir(fixture(agent)).unwrap();
         files.map(move |file| transcript(agent, &file.unwrap().path()))
     };
-    let mut all: Vec<_> = ["claude", "codex", "gemini"].into_iter().flat_map(of).collect();
+    let mut all: Vec<_> =
+        ["claude", "codex", "gemini", "copilot"].into_iter().flat_map(of).collect();
     all.sort_by_key(|transcript| transcript.path.clone());
     all
 }
@@ -132,4 +133,30 @@ pub fn foreign(text: &str) -> Exhibit {
 
 pub fn ours(text: &str) -> Exhibit {
     Exhibit::Ours(text.into())
+}
+
+pub fn lines(lines: &[Value]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+pub fn reply(text: &str) -> Act {
+    Act::Reply(text.into())
+}
+
+pub fn todo(key: &str, text: &str, is_open: bool) -> Todo {
+    Todo { key: key.into(), text: Some(text.into()), is_open: Some(is_open) }
+}
+
+/// Asks after each line, as a hook might, and checks that asking once gives the same.
+pub fn compactions_as_it_grows(whole: &Transcript) -> usize {
+    let (scratch, mut written, mut cursor) = (Scratch::new(), String::new(), String::new());
+    let mut count = 0;
+    for line in fs::read_to_string(&whole.path).unwrap().split_inclusive('\n') {
+        written.push_str(line);
+        let growing = transcript(&whole.agent, &scratch.write("s.jsonl", &written));
+        let new = growing.compactions(&cursor).unwrap();
+        (count, cursor) = (count + new.count, new.cursor);
+    }
+    assert_eq!(count, whole.compactions("").unwrap().count);
+    count
 }
