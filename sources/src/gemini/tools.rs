@@ -77,14 +77,18 @@ pub fn exhibit(call: &Object) -> Option<Exhibit> {
 
 fn output(call: &Object) -> String {
     let output = call.get("result").text_under(&["output", "error", "text"]);
+    // A long one keeps its start and its end, under a line that says so.
+    let notice =
+        output.split_once('\n').filter(|(first, _)| first.starts_with("Output too large."));
+    let output = notice.map_or(&*output, |(_, rest)| rest);
     let wrapped = output.starts_with("<untrusted_context>");
-    let inner = text::inside(&output, "untrusted_context").filter(|_| wrapped);
-    inner.unwrap_or(&output).trim().to_owned()
+    let inner = text::inside(output, "untrusted_context").filter(|_| wrapped);
+    inner.unwrap_or(output).trim().to_owned()
 }
 
 /// The exit code and what was printed; `None` if the command was stopped or is still running.
 fn exit(output: &str) -> Option<(i64, &str)> {
-    if !text::starts_with_any(output, &["Output", "Command: "]) {
+    if !text::starts_with_any(output, &["Output: ", "Command: "]) {
         return None;
     }
     // The client's lines come last, each at most once, and only those that have something to say.

@@ -124,6 +124,17 @@ fn an_answer_is_paired_with_its_question() {
 }
 
 #[test]
+fn a_command_whose_output_was_shortened_still_failed() {
+    let output = "Output too large. Showing first 8,000 and last 32,000 characters.\n\
+                  <untrusted_context>\nOutput: 1\nerror: boom\nExit Code: 3\n</untrusted_context>";
+    let result = json!([{"functionResponse": {"response": {"output": output}}}]);
+    let mut running = model("1", "");
+    running["toolCalls"] = json!([{"name": "run_shell_command", "args": {"command": "make"}, "status": "success", "result": result}]);
+    let failed = Act::Command { line: "make".into(), error: Some("error: boom".into()) };
+    assert_eq!(said(&[running]), [Act::ToolCall, failed]);
+}
+
+#[test]
 fn our_briefing_is_no_exhibit_and_our_tools_results_are_ours() {
     let mut save = model("2", "");
     let result = json!([{"functionResponse": {"response": {"output": "Saved f1."}}}]);
