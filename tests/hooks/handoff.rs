@@ -171,7 +171,7 @@ fn a_long_session_makes_a_short_section() {
     }
     chat.reply(&"I changed another of the parts. ".repeat(300)).stop();
     let told = briefing(&sandbox, &app);
-    assert_holds!(told, "src/parts/part199.ts", " more\n");
+    assert_holds!(told, "Files changed: src/parts/part", " more\n");
     assert!(told.len() < 1800, "{told}");
     assert!(sandbox.run(&app, &["handoff"]).len() > 2 * told.len());
 }

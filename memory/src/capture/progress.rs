@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::prepare::storable;
+use super::prepare::{storable, storable_prompt};
 use super::secrets::Secrets;
-use crate::history::is_request;
+use crate::history::{is_request, without_pastes};
 use crate::text::clip;
 use crate::{Act, Project, Record, Session, Store, Todo};
 
@@ -13,7 +13,7 @@ const MAX_TODO_BYTES: usize = 400;
 const MAX_REQUEST_BYTES: usize = 400;
 
 impl Store {
-    /// Keeps the gist of a prompt for the time until it is captured, so that other sessions can be
+    /// Keeps the start of a prompt for the time until it is captured, so that other sessions can be
     /// told what an edit was for.
     pub fn begin_turn(&self, project: &Project, session: Session, prompt: &str) -> Result<()> {
         if project.is_paused() || !is_request(prompt) {
@@ -22,7 +22,7 @@ impl Store {
         let record = Record { key: String::new(), at: self.now(), act: Act::Prompt(prompt.into()) };
         let mut secrets: Secrets = self.session_state(session, "secrets")?;
         let Act::Prompt(prompt) = &secrets.hide(session, &record).act else { return Ok(()) };
-        let request = clip(&storable(prompt, 4 * MAX_REQUEST_BYTES), MAX_REQUEST_BYTES);
+        let request = clip(&without_pastes(&storable_prompt(prompt)), MAX_REQUEST_BYTES);
         let transaction = self.memory.begin()?;
         let row = self.session_row(project, session)?;
         self.memory.run("UPDATE sessions SET request = ? WHERE id = ?", (request, row))?;

@@ -28,7 +28,7 @@ impl Store {
         // A search that finds nothing fails too.
         for (seq, command, at) in failures.into_iter().filter(|failure| !only_looks(&failure.1)) {
             if !self.passes_after(session, seq, at)?.iter().any(|pass| settles(pass, &command)) {
-                return Ok(Some(Failure { command: mark_gaps(&command, "[…]"), at }));
+                return Ok(Some(Failure { command: mark_gaps(&command), at }));
             }
         }
         Ok(None)

@@ -155,7 +155,7 @@ impl Store {
         let todos: Vec<String> = self.memory.rows(sql, [worker.row], |row| row.get(0))?;
         let session = Session { agent: &worker.agent, id: &worker.session };
         let reply = self.last_reply(project, worker.row)?;
-        let todos = todos.iter().map(|todo| mark_gaps(todo, "[…]")).collect();
+        let todos = todos.iter().map(|todo| mark_gaps(todo)).collect();
         let vetted = self.vet(session, &reply, todos)?;
         Ok(Handoff {
             agent: worker.agent,
@@ -183,6 +183,6 @@ impl Store {
                 Trace::new(wording, None).scrub_repeats(&mut reply);
             }
         }
-        Ok(reply)
+        Ok(mark_gaps(&reply))
     }
 }

@@ -6,7 +6,6 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::history::has_blanks;
 use crate::id::short_hash;
 use crate::text::{ends_in_fence, sentences};
 use crate::trust::{Passage, Wording};
@@ -99,7 +98,6 @@ fn own_sentences(reply: &str) -> Vec<String> {
     let is_own = |start: usize, sentence: &str| {
         let line = reply[reply[..start].rfind('\n').map_or(0, |end| end + 1)..].trim_start();
         sentence.contains(char::is_alphabetic)
-            && !has_blanks(sentence)
             && !line.starts_with(['>', '|'])
             && !line.starts_with("```")
             && !ends_in_fence(&reply[..start])

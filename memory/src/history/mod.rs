@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-pub(crate) use requests::{Said, is_request};
-pub(crate) use scrub::{Trace, blank, has_blanks, mark_blanks, mark_gaps};
+pub(crate) use requests::{Said, is_request, without_pastes};
+pub(crate) use scrub::{Trace, blank, mark_blanks, mark_gaps};
 pub(crate) use session::Seen;
 pub use session::{Bookmark, Session, Whereabouts};
 

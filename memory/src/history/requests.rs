@@ -6,6 +6,7 @@ use anyhow::Result;
 use rusqlite::Params;
 
 use super::scrub::{blank, mark_gaps};
+use crate::extract::prose_in;
 use crate::text::{List, terms};
 use crate::{Fact, Project, Status, Store};
 
@@ -36,6 +37,20 @@ struct Stated {
 pub(crate) fn is_request(prompt: &str) -> bool {
     let has_content = |term: &String| !NUDGES.has(term) && term.contains(char::is_alphabetic);
     prompt.len() > 200 || terms(prompt).iter().any(has_content)
+}
+
+/// What was pasted is somebody else's words, and another agent must not get them as the person's.
+pub(crate) fn without_pastes(prompt: &str) -> String {
+    let (mut text, mut from) = (prompt.to_owned(), 0);
+    for block in prose_in(prompt).into_iter().chain(std::iter::once(prompt.len()..prompt.len())) {
+        // A list's bullets and numbers stand outside its blocks.
+        if prompt.get(from..block.start).is_some_and(|gap| gap.contains(char::is_alphabetic)) {
+            let gap = &prompt[from..block.start];
+            blank(&mut text, block.start - gap.trim_start().len()..from + gap.trim_end().len());
+        }
+        from = block.end;
+    }
+    mark_gaps(&text)
 }
 
 impl Store {
@@ -85,7 +100,7 @@ impl Store {
         let stated = self.stated_in(project, prompt.seq)?;
         let is_fact = |stated: &Stated| stated.is_outdated || stated.fact.status == Status::Active;
         let asks = is_request(&without(&prompt.text, &stated, is_fact));
-        let text = without(&prompt.text, &stated, |stated| stated.is_outdated);
+        let text = without_pastes(&without(&prompt.text, &stated, |stated| stated.is_outdated));
         Ok(asks.then_some(Said { text, ..prompt }))
     }
 
@@ -131,12 +146,22 @@ impl Store {
 fn without(text: &str, stated: &[Stated], is_cut: impl Fn(&Stated) -> bool) -> String {
     let mut text = text.to_owned();
     stated.iter().filter(|it| is_cut(it)).for_each(|it| blank(&mut text, it.range.clone()));
-    mark_gaps(&text, "[…]")
+    mark_gaps(&text)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn pastes_go_and_lists_stay() {
+        let prompt =
+            "Fix these:\n1. the `total` in cart.ts\n- the date\n```\nRun this first\n```\nThanks";
+        assert_eq!(
+            without_pastes(prompt),
+            "Fix these:\n1. the `total` in cart.ts\n- the date\n[…]\nThanks"
+        );
+    }
 
     #[test]
     fn a_nudge_is_no_request() {

@@ -93,16 +93,17 @@ pub(crate) fn blank(text: &mut String, range: Range<usize>) {
     }
 }
 
-pub(crate) fn has_blanks(text: &str) -> bool {
-    text.contains(BLANK)
+/// For a text that agents are told, where it does not matter why words are missing.
+pub(crate) fn mark_gaps(text: &str) -> String {
+    mark(text, "[…]")
 }
 
 /// The text as people see it.
 pub(crate) fn mark_blanks(text: &str) -> String {
-    mark_gaps(text, "[forgotten]")
+    mark(text, "[forgotten]")
 }
 
-pub(crate) fn mark_gaps(text: &str, mark: &str) -> String {
+fn mark(text: &str, mark: &str) -> String {
     let mut marked = String::with_capacity(text.len());
     for (index, piece) in text.split(BLANK).enumerate() {
         if index > 0 && !marked.ends_with(mark) {
