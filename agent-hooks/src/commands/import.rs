@@ -5,14 +5,14 @@ use anyhow::{Result, ensure};
 use crosslore_installer::{Agent, Machine};
 use crosslore_memory::{Fault, Place, Project, Store};
 use crosslore_sources::{Discovery, Found, discover};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::home::Home;
 use crate::place;
 use crate::reading::{Phase, Reader};
-use crate::terminal::{Reported, describe, hint, plural, say, say_json};
+use crate::terminal::{Reported, describe, hint, plural, progress, say, say_json};
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -68,8 +68,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     } else {
         home.store()?
     };
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}")?;
-    let bar = ProgressBar::no_length().with_style(style).with_message("Looking");
+    let bar = progress::of_bytes("Looking")?;
     let mut import = Import {
         store,
         bar,

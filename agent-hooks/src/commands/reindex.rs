@@ -1,12 +1,12 @@
 use anyhow::Result;
 use crosslore_memory::{Corpus, Project, Store};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 
 use super::search::Part;
 use crate::config::Config;
 use crate::encoder::{self, Absent};
 use crate::home::Home;
-use crate::terminal::{hint, plural, say};
+use crate::terminal::{hint, plural, progress, say};
 use crate::worker::embed::BATCH;
 use crate::worker::{judge, symbols};
 
@@ -44,7 +44,7 @@ pub fn run(home: &Home, Arguments { only }: Arguments) -> Result<()> {
 }
 
 fn read_code(home: &Home, project: &Project) -> Result<()> {
-    let bar = bar("Reading code")?;
+    let bar = progress::of_items("Reading code")?;
     let counts = symbols::reindex(home, project, |done, total| show(&bar, done, total))?;
     bar.finish_and_clear();
     if let Some(counts) = counts.filter(|counts| counts.files > 0) {
@@ -54,7 +54,7 @@ fn read_code(home: &Home, project: &Project) -> Result<()> {
 }
 
 fn judge_prompts(home: &Home) -> Result<()> {
-    let bar = bar("Judging prompts")?;
+    let bar = progress::of_items("Judging prompts")?;
     let facts = judge::catch_up(home, |done, total| show(&bar, done, total));
     bar.finish_and_clear();
     match facts {
@@ -70,7 +70,7 @@ fn judge_prompts(home: &Home) -> Result<()> {
 
 /// Each batch is kept at once, so that an interrupted run has lost nothing.
 fn embed(store: &Store, corpus: Corpus, encoder: &str) -> Result<usize> {
-    let bar = bar(&format!("Embedding {corpus}"))?;
+    let bar = progress::of_items(&format!("Embedding {corpus}"))?;
     let (mut done, total) = (0, store.unembedded(corpus, encoder, u32::MAX)?);
     while let count @ 1.. = store.embed(corpus, BATCH)? {
         done += count;
@@ -78,11 +78,6 @@ fn embed(store: &Store, corpus: Corpus, encoder: &str) -> Result<usize> {
     }
     bar.finish_and_clear();
     Ok(done)
-}
-
-fn bar(message: &str) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len} {eta}")?;
-    Ok(ProgressBar::new(0).with_style(style).with_message(message.to_owned()))
 }
 
 fn show(bar: &ProgressBar, done: usize, total: usize) {

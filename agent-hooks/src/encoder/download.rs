@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use crosslore_memory::{create_private_folder, private_file};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::hub::Repository;
 use super::local::Local;
@@ -13,6 +12,7 @@ use super::{Cause, Choice, checksums, try_out};
 use crate::config::Config;
 use crate::home::Home;
 use crate::terminal::hint;
+use crate::terminal::progress;
 
 pub struct Download {
     pub folder: PathBuf,
@@ -70,11 +70,7 @@ fn gather(local: &Local, name: &str, folder: &Path) -> Result<()> {
     let mut files = local.files();
     let weights = files.pop().context("the model has no files")?;
     let repository = Repository::find(name, files[0])?;
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes} {eta}")?;
-    let fetch = |file: &str| {
-        let bar = ProgressBar::no_length().with_style(style.clone()).with_message(file.to_owned());
-        repository.fetch(file, &folder.join(file), &bar)
-    };
+    let fetch = |file: &str| repository.fetch(file, &folder.join(file), &progress::of_bytes(file)?);
     let refuse = |error: anyhow::Error| {
         let _ = fs::remove_dir_all(folder);
         bail!("{error:#}; choose another model, or an ONNX copy of it as fastembed:OWNER/NAME")

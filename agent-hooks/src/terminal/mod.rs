@@ -1,6 +1,7 @@
 //! Talking to a person or a script: results on standard output, all else on standard error.
 
 mod input;
+pub mod progress;
 
 use std::io::{self, IsTerminal, Write};
 

@@ -4,12 +4,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Answer, Kept, Pace, Session, Store, Unsent};
+use crosslore_memory::{Answer, Kept, Session, Store, Unsent};
 use crosslore_sources::Transcript;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Job, Shift};
-use crate::config::{self, Config};
+use super::{Glance, Job, Shift};
+use crate::config;
 use crate::home::Home;
 use crate::model::{self, Cause, Failure, Ledger, Model};
 use crate::place;
@@ -37,24 +37,23 @@ struct Call {
     ledger: Ledger,
 }
 
-fn is_due(home: &Home) -> Result<bool> {
-    Ok(matches!(next(home, Pace::Hook(Duration::from_millis(50)), false)?, Next::Call(_)))
+fn is_due(glance: &Glance) -> Result<bool> {
+    Ok(matches!(next(glance, false)?, Next::Call(_)))
 }
 
-/// The settings are read anew for each call, so turning the model off stops a running worker.
-fn next(home: &Home, pace: Pace, ignores_backoff: bool) -> Result<Next> {
-    let config = Config::load(home);
-    let Some(since) = model::opted_in_at(home, &config)? else {
+fn next(glance: &Glance, ignores_backoff: bool) -> Result<Next> {
+    let Glance { home, config, .. } = glance;
+    let Some(since) = model::opted_in_at(home, config)? else {
         return Ok(Next::Rest("No language model is on; `crosslore config` lists the providers."));
     };
     let cap = config.number(&config::MODEL_DAILY_TOKENS);
     let tokens = config.number(&config::MODEL_INPUT_TOKENS).min(cap);
-    let store = Store::open(home.folder(), pace, Timestamp::now)?;
-    let Some(unsent) = store.unsent(since.max(Timestamp::now() - OLDEST), tokens, place::of)?
-    else {
+    let since = since.max(Timestamp::now() - OLDEST);
+    let unsent = glance.store()?.map(|store| store.unsent(since, tokens, place::of));
+    let Some(unsent) = unsent.transpose()?.flatten() else {
         return Ok(Next::Rest("Nothing is left to send."));
     };
-    let (model, ledger) = (Model::configured(&config)?, Ledger::load(home));
+    let (model, ledger) = (Model::configured(config)?, Ledger::load(home));
     Ok(match ledger.setback(&model) {
         Some(setback) if setback.holds() && !ignores_backoff => Next::Wait(format!(
             "Waiting until {} (`--retry` does not wait): {}",
@@ -71,7 +70,9 @@ fn next(home: &Home, pace: Pace, ignores_backoff: bool) -> Result<Next> {
 fn run(home: &Home, shift: &Shift) -> Result<()> {
     let mut ignores_backoff = shift.ignores_backoff;
     while Instant::now() < shift.deadline {
-        match next(home, Pace::Command, std::mem::take(&mut ignores_backoff))? {
+        // The settings are read anew for each call, so turning the model off stops a running worker.
+        let glance = Glance { store: home.store()?.into(), ..Glance::at(home) };
+        match next(&glance, std::mem::take(&mut ignores_backoff))? {
             Next::Call(call) => call.make(home)?,
             Next::Rest(reason) => {
                 say!("{reason}");

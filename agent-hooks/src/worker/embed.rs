@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Corpus, Pace, Store, private_file};
-use jiff::Timestamp;
+use crosslore_memory::{Corpus, private_file};
 
-use super::{Job, Shift};
+use super::{Glance, Job, Shift};
 use crate::config::Config;
 use crate::encoder;
 use crate::home::Home;
@@ -21,17 +20,12 @@ pub(super) const JOB: Job = Job { is_due, run };
 pub const BATCH: u32 = 64;
 /// With no encoder, fewer turns than this are left to the next search.
 const TURNS_WORTH_A_RUN: u32 = 100;
-/// After this the other jobs get a turn.
-const SLICE: Duration = Duration::from_secs(20);
 const RETRY_AFTER: Duration = Duration::from_secs(3600);
 
-fn is_due(home: &Home) -> Result<bool> {
-    if !Store::file(home.folder()).exists() {
-        return Ok(false);
-    }
-    let store = Store::open(home.folder(), Pace::Hook(Duration::from_millis(50)), Timestamp::now)?;
+fn is_due(glance: &Glance) -> Result<bool> {
+    let (home, Some(store)) = (glance.home, glance.store()?) else { return Ok(false) };
     let unindexed = store.unindexed_turns(TURNS_WORTH_A_RUN)?;
-    Ok(match encoder::id(home, &Config::load(home)).filter(|id| !has_just_failed(home, id)) {
+    Ok(match encoder::id(home, &glance.config).filter(|id| !has_just_failed(home, id)) {
         None => unindexed == TURNS_WORTH_A_RUN as usize,
         Some(id) => {
             unindexed > 0
@@ -42,7 +36,7 @@ fn is_due(home: &Home) -> Result<bool> {
 }
 
 fn run(home: &Home, shift: &Shift) -> Result<()> {
-    if !is_due(home)? {
+    if !is_due(&Glance::at(home))? {
         return Ok(());
     }
     let mut store = home.store()?;
@@ -54,7 +48,7 @@ fn run(home: &Home, shift: &Shift) -> Result<()> {
         store.index_history()?;
         return Err(absent.into());
     }
-    let deadline = shift.deadline.min(Instant::now() + SLICE);
+    let deadline = shift.end_of_slice();
     let (mut facts, mut turns) = (0, 0);
     while Instant::now() < deadline {
         let before = facts + turns;

@@ -1,21 +1,17 @@
 //! The job that has the judge read the prompts that the agent worked on.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
-use crosslore_memory::{Judge, Pace, Store};
-use jiff::Timestamp;
+use crosslore_memory::Judge;
 
-use super::{Job, Shift};
+use super::{Glance, Job, Shift};
 use crate::config::Config;
 use crate::home::Home;
 use crate::terminal::{plural, say};
 use crate::{encoder, place};
 
 pub(super) const JOB: Job = Job { is_due, run };
-
-/// After this the other jobs get a turn.
-const SLICE: Duration = Duration::from_secs(20);
 
 /// The judge, if the default encoder is here, whole, and not turned off.
 pub fn open(home: &Home) -> Result<Option<Judge>> {
@@ -39,20 +35,19 @@ pub fn catch_up(home: &Home, mut progress: impl FnMut(usize, usize)) -> Result<O
     Ok(Some(facts))
 }
 
-fn is_due(home: &Home) -> Result<bool> {
-    if !encoder::has_default(home, &Config::load(home)) || !Store::file(home.folder()).exists() {
+fn is_due(glance: &Glance) -> Result<bool> {
+    if !encoder::has_default(glance.home, &glance.config) {
         return Ok(false);
     }
-    let store = Store::open(home.folder(), Pace::Hook(Duration::from_millis(50)), Timestamp::now)?;
-    Ok(store.unjudged(1)? > 0)
+    glance.store()?.map_or(Ok(false), |store| Ok(store.unjudged(1)? > 0))
 }
 
 fn run(home: &Home, shift: &Shift) -> Result<()> {
-    if !is_due(home)? {
+    if !is_due(&Glance::at(home))? {
         return Ok(());
     }
     let Some(judge) = open(home)? else { return Ok(()) };
-    let (store, deadline) = (home.store()?, shift.deadline.min(Instant::now() + SLICE));
+    let (store, deadline) = (home.store()?, shift.end_of_slice());
     let mut prompts = 0;
     while Instant::now() < deadline && store.unjudged(1)? > 0 {
         let rulings = store.judge_next(&judge, place::of)?;

@@ -10,16 +10,19 @@ pub mod embed;
 pub mod judge;
 pub mod symbols;
 
+use std::cell::OnceCell;
 use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 use std::{env, process, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use crosslore_memory::{create_private_folder, private_file};
+use crosslore_memory::{Pace, Store, create_private_folder, private_file};
+use jiff::Timestamp;
 
 #[cfg(windows)]
 pub use detach::NO_WINDOW;
 
+use crate::config::Config;
 use crate::home::Home;
 use crate::state::State;
 use crate::terminal::{Reported, describe, hint};
@@ -27,12 +30,14 @@ use crate::terminal::{Reported, describe, hint};
 const JOBS: &[Job] = &[judge::JOB, symbols::JOB, consult::JOB, embed::JOB];
 /// No new piece of work is begun after this.
 const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
+/// After this a long job gives the others a turn.
+const SLICE: Duration = Duration::from_secs(20);
 /// Past the working time and the slowest call that can follow it.
 const LIFETIME: Duration = Duration::from_secs(30 * 60);
 
 struct Job {
     /// Whether `run` would do anything now. Hooks ask, so it is quick.
-    is_due: fn(&Home) -> Result<bool>,
+    is_due: fn(&Glance) -> Result<bool>,
     /// Works until nothing is due or the time is up, and prints what it does.
     run: fn(&Home, &Shift) -> Result<()>,
 }
@@ -41,6 +46,34 @@ struct Job {
 struct Shift {
     deadline: Instant,
     ignores_backoff: bool,
+}
+
+impl Shift {
+    fn end_of_slice(&self) -> Instant {
+        self.deadline.min(Instant::now() + SLICE)
+    }
+}
+
+/// What the jobs look at to tell whether they are due.
+struct Glance<'a> {
+    home: &'a Home,
+    config: Config,
+    store: OnceCell<Store>,
+}
+
+impl<'a> Glance<'a> {
+    fn at(home: &'a Home) -> Self {
+        Self { home, config: Config::load(home), store: OnceCell::new() }
+    }
+
+    /// The store, if there is one yet. A hook may be asking, so it hardly waits for a lock.
+    fn store(&self) -> Result<Option<&Store>> {
+        if self.store.get().is_none() && Store::file(self.home.folder()).exists() {
+            let pace = Pace::Hook(Duration::from_millis(50));
+            let _ = self.store.set(Store::open(self.home.folder(), pace, Timestamp::now)?);
+        }
+        Ok(self.store.get())
+    }
 }
 
 #[derive(clap::Args)]
@@ -98,7 +131,8 @@ fn is_turned_off() -> bool {
 
 /// Every job is asked. One that cannot tell is an error only if no other has work.
 fn has_work(home: &Home) -> Result<bool> {
-    let answers: Vec<_> = JOBS.iter().map(|job| (job.is_due)(home)).collect();
+    let glance = Glance::at(home);
+    let answers: Vec<_> = JOBS.iter().map(|job| (job.is_due)(&glance)).collect();
     if answers.iter().any(|answer| matches!(answer, Ok(true))) {
         return Ok(true);
     }

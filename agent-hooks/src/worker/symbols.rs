@@ -13,7 +13,7 @@ use crosslore_memory::{
     Language, Outline, Place, Project, Store, SymbolCounts, create_private_folder, private_file,
 };
 
-use super::{Job, Shift};
+use super::{Glance, Job, Shift};
 use crate::home::Home;
 use crate::place;
 use crate::state::file_name;
@@ -38,7 +38,10 @@ pub fn request(home: &Home, place: &Place) {
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
         !name.starts_with('.') && (is_folder || Language::of(&name).is_some())
     };
-    if place.checkout.read_dir().is_ok_and(|entries| entries.flatten().any(may_be_code)) {
+    let is_asked = requests(home).join(file_name(&place.checkout.to_string_lossy())).exists();
+    if !is_asked
+        && place.checkout.read_dir().is_ok_and(|entries| entries.flatten().any(may_be_code))
+    {
         leave_request(home, place);
     }
 }
@@ -98,8 +101,9 @@ fn requests(home: &Home) -> PathBuf {
     home.folder().join("state").join("symbols")
 }
 
-fn is_due(home: &Home) -> Result<bool> {
-    Ok(PARSER.is_some() && requests(home).read_dir().is_ok_and(|mut all| all.next().is_some()))
+fn is_due(glance: &Glance) -> Result<bool> {
+    Ok(PARSER.is_some()
+        && requests(glance.home).read_dir().is_ok_and(|mut all| all.next().is_some()))
 }
 
 fn run(home: &Home, shift: &Shift) -> Result<()> {

@@ -79,9 +79,7 @@ impl Store {
                         .into()
                 }
             },
-            _ if !project.spaces().any(|space| space == fact.filing.space) => {
-                "it belongs to another project".into()
-            }
+            _ if !project.has(fact) => "it belongs to another project".into(),
             _ if project.is_paused() => "this project is paused".into(),
             _ if Instructions::new(request.instructions).already_say(fact) => {
                 "AGENTS.md or CLAUDE.md says it already".into()

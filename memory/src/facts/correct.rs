@@ -180,7 +180,7 @@ impl Store {
         );
         let mut facts = Vec::new();
         for seq in self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| row.get::<_, i64>(0))? {
-            facts.extend(self.select("seq = ?", [seq])?);
+            facts.extend(self.fact_at(seq)?);
         }
         let is_by_hand = |body: &Body| body.agent.is_none() && body.trust == Trust::Stated;
         facts.retain(|known| {

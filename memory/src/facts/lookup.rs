@@ -113,11 +113,7 @@ impl Store {
     pub(crate) fn group(&self, project: &Project, fact: &Fact) -> Result<Vec<Fact>> {
         let space = fact.filing.space;
         let fact = self.current(space, &fact.id)?;
-        let near = if project.spaces().any(|own| own == space) {
-            project.holds()
-        } else {
-            format!("space = {space}")
-        };
+        let near = if project.has(&fact) { project.holds() } else { format!("space = {space}") };
         let condition = format!("gist = ? AND +{near} AND standing = 'current' AND seq != ?");
         let duplicates = self.select(&condition, (fact.filing.gist, fact.filing.seq))?;
         Ok([fact].into_iter().chain(duplicates).collect())

@@ -178,10 +178,7 @@ impl Store {
         let mut main =
             (place.root != place.checkout).then(|| Checkout::new(self, place, &place.root));
         let (mut newly_seen, hold) = (Vec::new(), self.memory.hold()?);
-        for fact in facts
-            .into_iter()
-            .filter(|fact| project.spaces().any(|space| space == fact.filing.space))
-        {
+        for fact in facts.into_iter().filter(|fact| project.has(fact)) {
             let mut missing = Vec::new();
             for anchor in anchors(fact) {
                 let is_lost = if here.had(fact, &anchor)? {

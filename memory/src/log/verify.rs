@@ -38,7 +38,7 @@ impl Store {
                 faults: vec![format!("the file is damaged: {flaw}")],
             });
         }
-        let snapshot = self.memory.snapshot()?;
+        let snapshot = self.memory.hold()?;
         let heads: Vec<(i64, Option<Vec<u8>>)> =
             self.memory.rows("SELECT id, chain FROM spaces", (), |row| row.try_into())?;
         // The casts let a row that was given the wrong type be reported like any other edit.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Scope, Store};
+use crate::{Fact, Scope, Store};
 
 /// What the file system says about a folder. The caller looks; the store decides the project.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -88,6 +88,10 @@ impl Project {
 
     pub(crate) fn spaces(&self) -> impl Iterator<Item = i64> {
         self.spaces.iter().map(|space| space.0)
+    }
+
+    pub(crate) fn has(&self, fact: &Fact) -> bool {
+        self.spaces().any(|space| space == fact.filing.space)
     }
 
     /// A condition for SQL: the row is in one of this project's spaces.

@@ -70,7 +70,7 @@ impl Store {
         let (mut entries, mut groups) = (Vec::new(), HashSet::new());
         // What the session knows takes up room too, or asking twice would bring ever weaker facts.
         for (relevance, seq) in ranked.into_iter().take(2 * MAX_FACTS) {
-            let Some(mut fact) = self.select("seq = ?", [seq])?.pop() else { continue };
+            let Some(mut fact) = self.fact_at(seq)? else { continue };
             self.appraise(project, [&mut fact])?;
             let is_trusted = fact.status == Status::Active
                 || relevance >= CANDIDATE_FLOOR && fact.trust != Trust::Agent;

@@ -65,17 +65,16 @@ impl Store {
         }
         // A file's copy of a fact must not stand for the group.
         found.sort_by_key(|(fact, ..)| fact.status == Status::Filed);
+        if let Some(own) = query.project {
+            self.appraise(own, found.iter_mut().map(|found| &mut found.0))?;
+        }
 
         let (mut hits, mut groups) = (Vec::new(), HashSet::new());
-        for (mut fact, score, lead) in found {
+        for (fact, score, lead) in found {
             let project = self.project_name(fact.filing.space)?;
             if groups
                 .insert((fact.filing.gist, project.clone().filter(|_| query.scope().is_none())))
             {
-                let own = query
-                    .project
-                    .filter(|own| own.spaces().any(|space| space == fact.filing.space));
-                own.map(|own| self.appraise(own, [&mut fact])).transpose()?;
                 let is_reason = fact.why.is_some() || fact.kind == Kind::Decision;
                 let score = search.refine(score, &fact.sentence(), is_reason)
                     * if fact.stale { DOUBTFUL } else { 1.0 }

@@ -160,6 +160,7 @@ struct Search<'a> {
     meaning: Option<Meaning<'a>>,
     lower_case: String,
     asks_why: bool,
+    roots: HashSet<String>,
 }
 
 impl<'a> Search<'a> {
@@ -181,7 +182,14 @@ impl<'a> Search<'a> {
         let lower_case = query.text.to_lowercase();
         let asks_why =
             lower_case.split(|c: char| !c.is_alphanumeric()).any(|word| ASKING_WHY.contains(&word));
-        Ok(Self { query, phrases, meaning, lower_case, asks_why })
+        Ok(Self {
+            query,
+            phrases,
+            meaning,
+            lower_case,
+            asks_why,
+            roots: excerpt::roots(query.text),
+        })
     }
 
     /// How many passages are read. More than are wanted, since their text can change the order.
@@ -214,7 +222,7 @@ impl<'a> Search<'a> {
     }
 
     fn hit(&self, found: Found, score: f32, project: Option<String>) -> Hit {
-        let wanted = excerpt::roots(self.query.text);
+        let wanted = self.roots.clone();
         Hit { found, score: f64::from(score).tanh(), project, via: None, file: None, wanted }
     }
 }

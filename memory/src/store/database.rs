@@ -174,13 +174,7 @@ impl Database {
         transaction.and_then(|transaction| change().and_then(|()| transaction.commit()))
     }
 
-    /// Makes the reads that follow agree with each other.
-    pub fn snapshot(&self) -> Result<Transaction<'_>> {
-        self.script("BEGIN")?;
-        Ok(Transaction(self))
-    }
-
-    /// Like [`Self::snapshot`], but allowed inside a transaction. Reads then take no lock each.
+    /// Makes the reads that follow agree with each other, and take no lock each.
     pub fn hold(&self) -> Result<Hold<'_>> {
         self.run("SAVEPOINT hold", ()).map(|_| Hold(self))
     }

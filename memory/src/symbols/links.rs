@@ -46,7 +46,7 @@ impl Store {
         self.read(|| {
             let mut found = Vec::new();
             for link in self.linked_facts(project, text)? {
-                found.extend(self.select("seq = ?", [link.seq])?.pop().map(|fact| (fact, link)));
+                found.extend(self.fact_at(link.seq)?.map(|fact| (fact, link)));
             }
             Ok(found)
         })

@@ -42,7 +42,7 @@ impl Store {
     /// The definitions in this checkout that `fact` names.
     pub fn symbols_of(&self, project: &Project, fact: &Fact) -> Result<Vec<Symbol>> {
         self.read(|| {
-            let is_ours = project.spaces().any(|space| space == fact.filing.space);
+            let is_ours = project.has(fact);
             let mut symbols = Vec::new();
             let Some(graph) = self.graph(&project.place.checkout)?.filter(|_| is_ours) else {
                 return Ok(symbols);

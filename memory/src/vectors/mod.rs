@@ -84,7 +84,7 @@ impl Store {
 
     fn passage(&self, corpus: Corpus, seq: i64) -> Result<String> {
         let text = match corpus {
-            Corpus::Facts => self.select("seq = ?", [seq])?.pop().map(|fact| fact.sentence()),
+            Corpus::Facts => self.fact_at(seq)?.map(|fact| fact.sentence()),
             Corpus::Turns => self.turn_at(seq)?.map(|turn| turn.with_error()),
         };
         Ok(text.unwrap_or_default())
