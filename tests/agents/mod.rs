@@ -10,3 +10,4 @@ mod sessions;
 mod sources;
 mod tools;
 mod trust;
+mod together;
