@@ -8,6 +8,6 @@ mod rules;
 mod scene;
 mod sessions;
 mod sources;
+mod together;
 mod tools;
 mod trust;
-mod together;

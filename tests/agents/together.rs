@@ -18,7 +18,10 @@ fn write(agent: Agent, file: &Path) -> Step {
         Claude => Step::Call("Write", json!({"file_path": file, "content": "hello"})),
         Codex => {
             let file = file.display();
-            Step::Call("apply_patch", json!(format!("*** Begin Patch\n*** Add File: {file}\n+hi\n*** End Patch")))
+            Step::Call(
+                "apply_patch",
+                json!(format!("*** Begin Patch\n*** Add File: {file}\n+hi\n*** End Patch")),
+            )
         }
         _ => Step::Call("write", json!({"filePath": file, "content": "hello"})),
     }
@@ -50,7 +53,8 @@ fn claude_is_killed_mid_task_and_codex_and_then_opencode_continue() {
         write(Claude, &app.join("checkout.ts")),
         shell(Claude, "sh ./check-coupons.sh"),
     ];
-    let is_written = || !files_holding(&sandbox.home().join(".claude/projects"), "exit code").is_empty();
+    let is_written =
+        || !files_holding(&sandbox.home().join(".claude/projects"), "exit code").is_empty();
     sandbox.turn(Claude, &app, GOAL).args(args(Claude)).script(&script).kill_when(is_written);
 
     let script = [write(Codex, &app.join("coupon.ts")), Step::Say("The parser for codes is next.")];
@@ -70,9 +74,12 @@ fn an_agent_is_warned_of_anothers_edit_while_that_turn_goes_on() {
         let waiting = "for _ in $(seq 600); do test -e done && break; sleep 0.1; done";
         let script = [write(first, &app.join("cart.ts")), shell(first, waiting)];
         let requests = thread::scope(|scope| {
-            scope.spawn(|| sandbox.turn(first, &app, GOAL).args(args(first)).script(&script).finish());
+            scope.spawn(|| {
+                sandbox.turn(first, &app, GOAL).args(args(first)).script(&script).finish()
+            });
             wait_until(|| app.join("cart.ts").exists());
-            let script = [write(second, &hotfix.join("cart.ts")), write(second, &hotfix.join("cart.ts"))];
+            let script =
+                [write(second, &hotfix.join("cart.ts")), write(second, &hotfix.join("cart.ts"))];
             let turn = sandbox.turn(second, &hotfix, "Round the total.").args(args(second));
             let requests = turn.script(&script).finish();
             sandbox.write(app.join("done"), "");
@@ -109,7 +116,8 @@ fn a_subagent_is_told_the_facts() {
     let app = sandbox.repository("app");
     sandbox.run(&app, &["add", "Releases are cut on Tuesdays"]);
     let task = json!({"description": "Look", "prompt": "Look around.", "run_in_background": false});
-    let told = sandbox.turn(Claude, &app, GOAL).script(&[Step::Call("Agent", task)]).finish().text(1);
+    let told =
+        sandbox.turn(Claude, &app, GOAL).script(&[Step::Call("Agent", task)]).finish().text(1);
     assert_holds!(told, "Look around.", "Releases are cut on Tuesdays");
     assert_lacks!(told, GOAL);
 }
