@@ -11,8 +11,7 @@ use super::local::Local;
 use super::{Cause, Choice, checksums, try_out};
 use crate::config::Config;
 use crate::home::Home;
-use crate::terminal::hint;
-use crate::terminal::progress;
+use crate::terminal::{hint, progress};
 
 pub struct Download {
     pub folder: PathBuf,

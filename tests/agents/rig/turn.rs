@@ -97,9 +97,10 @@ impl<'a> Turn<'a> {
         self.run_until(|_, agent| agent.try_wait().unwrap().map(|status| status.success()))
     }
 
-    /// Sends SIGKILL once the model has been asked, and the agent has written the prompt down.
+    /// Sends SIGKILL once the script has run out, and the agent has written down what matters.
     pub fn kill_when(self, is_written: impl Fn() -> bool) -> Requests {
-        self.script(&[Step::Hang]).run_until(|model, agent| match agent.try_wait().unwrap() {
+        let script = [self.script, &[Step::Hang]].concat();
+        Turn { script: &script, ..self }.run_until(|model, agent| match agent.try_wait().unwrap() {
             Some(_) => Some(false),
             None => (model.is_hanging() && is_written()).then_some(true),
         })
