@@ -6,7 +6,6 @@
 use anyhow::Result;
 
 use crate::briefing::defuse;
-use crate::extract::prose_in;
 use crate::history::{Said, is_request};
 use crate::text::{List, clip, sentences};
 use crate::{Project, Session, Store};
@@ -107,16 +106,13 @@ impl Store {
     }
 }
 
-/// The person's own sentences, each at its last telling.
+/// Each sentence at its last telling.
 fn ranked(turns: &[String]) -> Vec<Sentence> {
     let mut all: Vec<Sentence> = Vec::new();
     for (turn, text) in turns.iter().enumerate() {
-        let prose = prose_in(text);
-        let own = sentences(text).into_iter().filter(|sentence| {
-            prose.iter().any(|block| block.start < sentence.end && sentence.start < block.end)
-        });
-        for (place, sentence) in own.enumerate() {
-            let text = defuse(&clip(&text[sentence], MAX_SENTENCE_BYTES));
+        let worded = sentences(text).into_iter().map(|sentence| &text[sentence]);
+        for (place, sentence) in worded.filter(|it| it.contains(char::is_alphabetic)).enumerate() {
+            let text = defuse(&clip(sentence, MAX_SENTENCE_BYTES));
             let is_outer = turn == 0 || turn + 1 == turns.len();
             let rank = if is_outer && place < 2 { 0 } else { rank(&text, is_outer) };
             all.push(Sentence { turn, text, rank, is_told: false });

@@ -41,11 +41,14 @@ pub(crate) fn is_request(prompt: &str) -> bool {
 
 /// What was pasted is somebody else's words, and another agent must not get them as the person's.
 pub(crate) fn without_pastes(prompt: &str) -> String {
+    // A list's bullets stand outside the prose, and so does a line that opens with `[Image #1]`.
+    let is_paste = |gap: &str| {
+        let is_lone_line = !gap.contains('\n') && (gap.starts_with('[') || gap == prompt.trim());
+        gap.contains(char::is_alphabetic) && !is_lone_line
+    };
     let (mut text, mut from) = (prompt.to_owned(), 0);
     for block in prose_in(prompt).into_iter().chain(std::iter::once(prompt.len()..prompt.len())) {
-        // A list's bullets and numbers stand outside its blocks.
-        if prompt.get(from..block.start).is_some_and(|gap| gap.contains(char::is_alphabetic)) {
-            let gap = &prompt[from..block.start];
+        if let Some(gap) = prompt.get(from..block.start).filter(|gap| is_paste(gap.trim())) {
             blank(&mut text, block.start - gap.trim_start().len()..from + gap.trim_end().len());
         }
         from = block.end;
@@ -100,13 +103,13 @@ impl Store {
         let stated = self.stated_in(project, prompt.seq)?;
         let is_fact = |stated: &Stated| stated.is_outdated || stated.fact.status == Status::Active;
         let asks = is_request(&without(&prompt.text, &stated, is_fact));
-        let text = without_pastes(&without(&prompt.text, &stated, |stated| stated.is_outdated));
+        let text = still_true(&prompt.text, &stated);
         Ok(asks.then_some(Said { text, ..prompt }))
     }
 
-    /// The words of `said`, less the facts in it that were corrected, retired or forgotten since.
+    /// The person's own words, less the facts that were corrected, retired or forgotten since.
     pub(crate) fn still_true(&self, project: &Project, said: &Said) -> Result<String> {
-        Ok(without(&said.text, &self.stated_in(project, said.seq)?, |stated| stated.is_outdated))
+        Ok(still_true(&said.text, &self.stated_in(project, said.seq)?))
     }
 
     /// The wordings in `said` that no longer hold.
@@ -143,6 +146,10 @@ impl Store {
     }
 }
 
+fn still_true(text: &str, stated: &[Stated]) -> String {
+    without_pastes(&without(text, stated, |stated| stated.is_outdated))
+}
+
 fn without(text: &str, stated: &[Stated], is_cut: impl Fn(&Stated) -> bool) -> String {
     let mut text = text.to_owned();
     stated.iter().filter(|it| is_cut(it)).for_each(|it| blank(&mut text, it.range.clone()));
@@ -161,6 +168,10 @@ mod tests {
             without_pastes(prompt),
             "Fix these:\n1. the `total` in cart.ts\n- the date\n[…]\nThanks"
         );
+        for typed in ["[Image #1] Match this.\nKeep the font.", "TypeError: x is null in the cart"]
+        {
+            assert_eq!(without_pastes(typed), typed);
+        }
     }
 
     #[test]
