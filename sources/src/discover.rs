@@ -22,6 +22,8 @@ pub struct Found {
     pub folder: Option<PathBuf>,
     /// The git remote URL as recorded, with any credentials that it had.
     pub origin: Option<String>,
+    /// The branch that it began on.
+    pub branch: Option<String>,
     pub started_at: Option<Timestamp>,
     /// The id of the session that this one was forked from.
     pub forked_from: Option<String>,

@@ -55,7 +55,14 @@ pub trait Reader {
     fn found(&self, session: &str, path: &Path) -> Found {
         let (agent, session) = (self.agent().to_owned(), session.to_owned());
         let transcript = Transcript { agent, session, path: path.to_owned() };
-        Found { transcript, folder: None, origin: None, started_at: None, forked_from: None }
+        Found {
+            transcript,
+            folder: None,
+            origin: None,
+            branch: None,
+            started_at: None,
+            forked_from: None,
+        }
     }
 }
 

@@ -69,6 +69,17 @@ fn only_work_in_this_worktree_and_on_this_branch_counts_and_it_fades() {
 }
 
 #[test]
+fn an_imported_session_counts_on_the_branch_that_it_recorded() {
+    let (sandbox, app) = in_repository();
+    let prompt = json!({"type": "user", "gitBranch": "coupons", "message": {"content": GOAL}});
+    Chat::new(&sandbox, &app).record(prompt).edit("src/checkout.ts");
+    sandbox.run(&app, &["import"]);
+    assert_eq!(briefing(&sandbox, &app), "");
+    sandbox.git(&app, &["checkout", "-b", "coupons"]);
+    assert_holds!(briefing(&sandbox, &app), "Latest work on coupons", GOAL);
+}
+
+#[test]
 fn a_command_that_has_passed_since_is_not_failing() {
     let (sandbox, app) = in_repository();
     let chat = killed(&sandbox, &app);

@@ -141,7 +141,9 @@ impl Import {
 
     fn read(&mut self, found: &Found) -> Result<()> {
         let start = self.bar.position();
-        let project = self.project_of(found)?;
+        let mut project = self.project_of(found)?;
+        project.place.branch =
+            found.branch.clone().filter(|branch| project.place.is_repository && branch != "HEAD");
         if project.is_paused() {
             self.total.skipped += 1;
             self.by_project.entry(project.name).or_default().skipped += 1;

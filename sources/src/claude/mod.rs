@@ -51,6 +51,7 @@ impl Reader for Claude {
             has_conversation |= is_message && !line.flag("isSidechain");
             recorded_id = recorded_id.take().or_else(|| line.string("sessionId"));
             found.folder = found.folder.take().or_else(|| line.string("cwd").map(PathBuf::from));
+            found.branch = found.branch.take().or_else(|| line.string("gitBranch"));
             found.started_at = found.started_at.or_else(|| line.time("timestamp"));
             let in_subagent_file = line.flag("isSidechain") && line.has("agentId");
             if (has_conversation && found.folder.is_some()) || (recognised && in_subagent_file) {

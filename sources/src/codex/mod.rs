@@ -97,6 +97,7 @@ fn describe(header: &Object, found: &mut Found) {
     }
     found.started_at = header.time("timestamp");
     found.origin = header.object("git").string("repository_url");
+    found.branch = header.object("git").string("branch");
     found.forked_from = header.string("forked_from_id");
 }
 

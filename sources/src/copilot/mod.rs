@@ -83,6 +83,7 @@ fn describe(start: &Object, found: &mut Found) {
     }
     let context = start.object("context");
     found.folder = context.string("cwd").map(PathBuf::from);
+    found.branch = context.string("branch");
     // Other hosts put more into their addresses than is recorded.
     let host = context.string("repositoryHost").filter(|_| context.text("hostType") == "github");
     let remote = host.zip(context.string("repository"));

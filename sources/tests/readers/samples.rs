@@ -7,7 +7,7 @@ use crosslore_sources::{Found, discover};
 use crate::support::{Scratch, fixture, line_fixtures, read_all, render, transcript};
 
 fn report(path: &Path) -> String {
-    let describe = |Found { transcript, folder, origin, started_at, forked_from }| {
+    let describe = |Found { transcript, folder, origin, started_at, forked_from, .. }| {
         let name = transcript.path.file_name().unwrap().display();
         format!(
             "# {name}: {}\nin {folder:?} of {origin:?} at {started_at:?} from {forked_from:?}\n{}\n",
