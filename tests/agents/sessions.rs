@@ -74,17 +74,17 @@ fn the_prompt_after_a_compaction_is_briefed_again(agent: Agent) {
     sandbox.run(&app, &["add", KNOWN]);
     // Gemini CLI keeps the last part of a history, by size.
     sandbox.write(app.join("long.txt"), "Line after line.\n".repeat(200));
-    let work = [shell(agent, "cat long.txt"), Step::Say("It is long.")];
+    let work = [shell(agent, "cat long.txt")];
     sandbox.turn(agent, &app, "Look at the invoices.").script(&work).finish();
     let id = session_that_said(&sandbox, &app, "invoices");
     let resume = |prompt| sandbox.turn(agent, &app, prompt).session(Session::Resume(&id));
     match agent {
         Agent::Gemini => resume("Go on.").script(&[Step::Overflow]).finish(),
-        _ => resume("/compact").finish(),
+        _ => resume("").args(&["--prompt", "/compact"]).finish(),
     };
     for prompt in ["Carry on.", "And on."] {
         let requests = resume(prompt).finish();
-        assert_lacks!(requests.text(0), "It is long.");
+        assert_lacks!(requests.text(0), "Line after line.");
         requests.assert_briefed(&[KNOWN]);
     }
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, Weak};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -93,6 +94,10 @@ fn answer(agent: Agent, mut stream: TcpStream, state: &Weak<Mutex<State>>) -> io
             b"HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\nconnection: close\r\n\r\n",
         );
     };
+    // Answered at once, its compaction waits a minute for an event.
+    if agent == Agent::Copilot {
+        thread::sleep(Duration::from_millis(100));
+    }
     let mut state = state.lock().unwrap();
     let has_tools = request["tools"].as_array().is_some_and(|tools| !tools.is_empty());
     let wants_title = request["tools"][0]["function"]["name"] == "session_title";
