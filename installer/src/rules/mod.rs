@@ -57,6 +57,9 @@ impl Rules {
 
     pub fn load(store: &Path) -> Result<Self> {
         let file = Self::file(store);
+        if !file.exists() {
+            return Ok(Self::none(store));
+        }
         disk::read(&file)
             .and_then(|text| Self::new(store, &text.unwrap_or_default()))
             .with_context(|| format!("could not use {}", file.display()))
