@@ -36,6 +36,10 @@ fn the_model_sees_the_tools_and_uses_them_without_a_prompt(agent: Agent) {
     let results = requests.tool_results();
     let offered = results.get(2).cloned().unwrap_or_else(|| requests.0[0]["tools"].to_string());
     for tool in TOOLS {
+        // Claude Code only names the rarer tools, until the model asks for them.
+        let is_deferred =
+            agent == Agent::Claude && matches!(tool, "memory_briefing" | "memory_timeline");
+        let offered = if is_deferred { &requests.text(0) } else { &offered };
         assert!(offered.contains(&agent.memory_tool(tool)), "{tool} was not offered");
     }
     assert!(results[1].contains(FACT), "{results:#?}");
