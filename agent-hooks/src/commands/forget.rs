@@ -2,6 +2,7 @@ use anyhow::Result;
 use crosslore_memory::NotFound;
 
 use crate::home::Home;
+use crate::state::State;
 use crate::terminal::{ask, is_attended, plural, say};
 
 #[derive(clap::Args)]
@@ -16,6 +17,7 @@ pub struct Arguments {
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     // A reply that repeats the fact may still be waiting to be read.
     let (store, project) = super::caught_up(home)?;
+    State::of(home).drop_held();
     for id in &arguments.ids {
         let fact = match store.fact_anywhere(&project, id) {
             Err(error) if error.is::<NotFound>() && store.forget_again(id)? => {

@@ -7,6 +7,8 @@ use crosslore_memory::{Session, private_file};
 
 use super::{State, file_name};
 
+const FOLDER: &str = "held";
+
 impl State {
     /// Adds to what is held, since edits may run side by side.
     pub fn hold(&self, session: Session, warning: &str) {
@@ -14,6 +16,11 @@ impl State {
         self.write(&name(session), |path| {
             private_file().append(true).open(path)?.write_all(line.as_bytes())
         });
+    }
+
+    /// A killed session leaves its warning behind, and that may quote what is being forgotten.
+    pub fn drop_held(&self) {
+        self.paths(FOLDER).for_each(|folder| drop(fs::remove_dir_all(folder)));
     }
 
     /// What is held, for the one caller that removes it.
@@ -24,5 +31,5 @@ impl State {
 }
 
 fn name(session: Session) -> String {
-    format!("held/{}", file_name(&format!("{}\n{}", session.agent, session.id)))
+    format!("{FOLDER}/{}", file_name(&format!("{}\n{}", session.agent, session.id)))
 }
