@@ -15,7 +15,7 @@ fn a_file_keeps_its_bytes_through_every_edit() {
     app.run(json!({"command": "str_replace", "path": NOTES, "old_str": "top\r\n"}));
     assert_eq!(app.read(NOTES), ["\u{feff}one \r", "\r", "\tdeux\u{200b} 数\r", "next\r", "end\r"]);
 
-    let part = app.run(json!({"command": "view", "path": NOTES, "view_range": [4, -1]}));
+    let part = app.run(json!({"command": "view", "path": NOTES, "view_range": ["4", -1.0]}));
     assert!(part.ends_with(":\n     4\tnext\r\n     5\tend\r"), "{part}");
     app.run(create("/memories/empty", ""));
     app.run(insert("/memories/empty", 0, "first"));
@@ -67,6 +67,7 @@ fn a_call_that_fails_names_the_cause_and_changes_nothing() {
         (rename("/memories/none", "/memories/c"), "does not exist"),
         (rename(NOTES, "/memories/a/b"), "already exists"),
         (rename("/memories/a", "/memories/a/c"), "into itself"),
+        (json!({"command": "view", "path": NOTES, "view_range": [1.5, 2]}), "line number"),
         (json!({"command": "append"}), "str_replace"),
         (json!({"command": "create", "path": NOTES}), "file_text"),
         (json!(["view"]), "JSON object"),
@@ -75,6 +76,17 @@ fn a_call_that_fails_names_the_cause_and_changes_nothing() {
     }
     assert_eq!(app.run(view("/memories")), before);
     assert_eq!(app.read(NOTES), ["tea", "cake", "tea"]);
+}
+
+#[test]
+fn a_full_project_refuses_more_until_something_is_deleted() {
+    let (app, text) = (App::new(), "-".repeat(256 << 10));
+    for number in 0..16 {
+        app.run(create(&format!("/memories/{number}"), &text));
+    }
+    assert_holds!(app.refuse(create(NOTES, "x")), "4 MiB");
+    app.run(delete("/memories/0"));
+    app.run(create(NOTES, "x"));
 }
 
 #[test]

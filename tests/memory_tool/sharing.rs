@@ -35,6 +35,7 @@ fn search_follows_each_edit_and_nothing_else_shows_the_notes() {
         json!([hit["status"], hit["trust"], hit["agent"], hit["file"], hit["expires_at"]]),
         json!(["filed", "agent", "memory-tool", NOTES, null])
     );
+    assert_holds!(app.crosslore(&["show", hit["id"].as_str().unwrap()]), NOTES);
     let chat = Chat::new(&app.sandbox, &app.folder);
     let prompt = json!({"prompt": "Which colour is the walrus in src/walrus.rs?"});
     assert_lacks!(chat.start("startup"), "walrus");

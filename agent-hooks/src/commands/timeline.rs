@@ -43,7 +43,7 @@ pub fn run(home: &Home, Arguments { file, agent, since, limit, json }: Arguments
         return say_json(&moments);
     }
     if earlier > 0 {
-        hint!("{earlier} earlier: add --limit {}, or --since", earlier + moments.len());
+        hint!("{earlier} earlier ones are left out; a higher --limit shows more.");
     }
     print(&moments)?;
     match agent.as_deref().map(crosslore_installer::agent) {

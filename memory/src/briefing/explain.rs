@@ -57,6 +57,12 @@ impl Store {
                 Some(successor) => format!("it is retired: {} replaced it", successor.id),
                 None => "it is retired".into(),
             },
+            (_, Status::Filed) => {
+                let file = self.file_of(fact)?.unwrap_or_default();
+                format!(
+                    "it is a line of an application's file {file}, and counts when you accept it"
+                )
+            }
             (_, Status::Quarantined) => {
                 "it is quarantined: an agent took its wording from a file, page or tool result, \
                  not from you"

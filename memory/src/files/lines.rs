@@ -50,7 +50,7 @@ impl Store {
     }
 
     /// The path of the file that `fact` is a line of.
-    pub fn file_of(&self, fact: &Fact) -> Result<Option<String>> {
+    pub(crate) fn file_of(&self, fact: &Fact) -> Result<Option<String>> {
         let sql = "SELECT path FROM filed JOIN files ON files.id = file WHERE fact = ?";
         self.memory.value(sql, [&fact.id])
     }

@@ -14,12 +14,29 @@ use path::{resolve, writable};
 #[derive(Deserialize)]
 #[serde(tag = "command", rename_all = "snake_case")]
 enum Command {
-    View { path: String, view_range: Option<[i64; 2]> },
+    View { path: String, view_range: Option<[Line; 2]> },
     Create { path: String, file_text: String },
     StrReplace { path: String, old_str: String, new_str: Option<String> },
-    Insert { path: String, insert_line: i64, insert_text: String },
+    Insert { path: String, insert_line: Line, insert_text: String },
     Delete { path: String },
     Rename { old_path: String, new_path: String },
+}
+
+/// A line's number. Models also send `"3"` and `3.0`.
+#[derive(Deserialize)]
+#[serde(try_from = "Value")]
+struct Line(i64);
+
+impl TryFrom<Value> for Line {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        let whole = number.filter(|number| number.fract() == 0.0);
+        whole
+            .map(|number| Self(number as i64))
+            .ok_or_else(|| format!("{value} is not a line number"))
+    }
 }
 
 /// Runs `call`, which is a `tool_use` block or only its input, for the application `agent`.
@@ -48,7 +65,11 @@ pub fn result(call: &Value, outcome: &Result<String>) -> Value {
 impl Command {
     fn run(self, files: &Files) -> Result<String> {
         match self {
-            Self::View { path, view_range } => view::view(files, &resolve(&path)?, view_range),
+            Self::View { path, view_range } => view::view(
+                files,
+                &resolve(&path)?,
+                view_range.map(|range| range.map(|line| line.0)),
+            ),
             Self::Create { path, file_text } => {
                 let path = writable(&path)?;
                 files.create(&path, &file_text)?;
@@ -59,7 +80,7 @@ impl Command {
             }
             Self::Insert { path, insert_line, insert_text } => {
                 let path = writable(&path)?;
-                files.edit(&path, |text| edit::inserted(text, insert_line, &insert_text))?;
+                files.edit(&path, |text| edit::inserted(text, insert_line.0, &insert_text))?;
                 Ok(format!("The file {path} has been edited."))
             }
             Self::Delete { path } => {
