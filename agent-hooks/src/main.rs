@@ -6,6 +6,7 @@ mod config;
 mod encoder;
 mod home;
 mod hook;
+mod importing;
 mod instructions;
 mod model;
 mod place;

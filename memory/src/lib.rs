@@ -12,6 +12,7 @@ mod files;
 mod handoff;
 mod history;
 mod id;
+mod import;
 mod index;
 mod judge;
 mod lesson;
@@ -41,6 +42,7 @@ pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note,
 pub use files::Files;
 pub use handoff::{Handoff, Vetting};
 pub use history::{Bookmark, Role, Session, Turn, Whereabouts};
+pub use import::{Delivery, Imported, Memory, Message, Origin, Owner, Parcel, Selection, Undone};
 pub use index::Corpus;
 pub use judge::{Judge, Rulings};
 pub use log::Integrity;

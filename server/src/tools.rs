@@ -225,6 +225,15 @@ fn describe_hit(hit: &Hit) -> Value {
     if let Some(file) = &hit.file {
         memory["file"] = file.as_str().into();
     }
+    let page = if let Found::Turn(turn) = &hit.found { turn.page } else { None };
+    let origin = [
+        ("title", json!(hit.origin.title)),
+        ("link", json!(hit.origin.link)),
+        ("page", json!(page)),
+    ];
+    for (name, value) in origin.into_iter().filter(|(_, value)| !value.is_null()) {
+        memory[name] = value;
+    }
     memory["entities"] = json!([]);
     memory
 }

@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::Transcript;
+use crate::private::is_private;
 use crate::reader::{self, READERS};
 
 /// Folders that are large and hold no transcripts.
@@ -72,7 +73,7 @@ pub fn discover(path: &Path) -> Result<Discovery> {
     let context = || format!("could not read {}", path.display());
     let metadata = fs::metadata(path).with_context(context)?;
     if metadata.is_dir() {
-        return Ok(walk(path));
+        return Ok(walk(path, recognise));
     }
     if metadata.is_file()
         && let Some(found) = recognise(path).with_context(context)?
@@ -87,11 +88,14 @@ pub fn discover(path: &Path) -> Result<Discovery> {
     )
 }
 
-fn recognise(path: &Path) -> Result<Option<Vec<Found>>> {
+pub(crate) fn recognise(path: &Path) -> Result<Option<Vec<Found>>> {
     READERS.iter().find_map(|reader| reader.recognise(path).transpose()).transpose()
 }
 
-fn walk(root: &Path) -> Discovery {
+pub(crate) fn walk(
+    root: &Path,
+    mut recognise: impl FnMut(&Path) -> Result<Option<Vec<Found>>>,
+) -> Discovery {
     let mut discovery = Discovery::default();
     let mut entries =
         WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted);
@@ -124,5 +128,6 @@ fn walk(root: &Path) -> Discovery {
 fn wanted(entry: &DirEntry) -> bool {
     let passed_over =
         entry.depth() > 0 && PASSED_OVER.iter().any(|name| entry.file_name() == *name);
-    entry.file_type().is_file() || (entry.file_type().is_dir() && !passed_over)
+    let is_open_to_us = entry.file_type().is_file() || (entry.file_type().is_dir() && !passed_over);
+    is_open_to_us && !is_private(entry.path())
 }

@@ -3,6 +3,8 @@
 //! [`discover`] finds sessions and [`Transcript::read`] reads one; [`Transcript::exhibits`] gives
 //! what its model saw. Each agent has a module and a row in the table of `reader`. This crate reads
 //! no environment, prints nothing and changes no transcript.
+//!
+//! [`survey`] also finds other products' exports, which `import` reads.
 
 mod claude;
 mod codex;
@@ -15,14 +17,17 @@ mod entries;
 mod exhibits;
 mod file;
 mod gemini;
+mod import;
 mod json;
 mod jsonl;
 mod key;
 mod mentions;
 mod opencode;
+mod private;
 mod prompt;
 mod reader;
 mod sqlite;
+mod survey;
 mod text;
 mod todos;
 mod transcript;
@@ -31,5 +36,7 @@ pub use compactions::Compactions;
 pub use discover::{Discovery, Found, discover};
 pub use edited::edited_by;
 pub use exhibits::Exhibits;
+pub use import::{Entry, Export, Sink};
 pub use prompt::typed_in;
+pub use survey::{Survey, survey};
 pub use transcript::{Batch, Transcript};

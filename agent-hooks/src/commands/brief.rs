@@ -60,6 +60,7 @@ pub fn with_request<T>(
     answer(&BriefingRequest {
         tokens: Config::load(home).number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&project.place, files),
+        agent,
         rules: &agent.map(|agent| rules::for_briefing(home, agent)).unwrap_or_default(),
         ..Default::default()
     })

@@ -1,5 +1,5 @@
-use anyhow::Result;
-use crosslore_memory::NotFound;
+use anyhow::{Result, ensure};
+use crosslore_memory::{NotFound, Selection, Store};
 
 use crate::home::Home;
 use crate::state::State;
@@ -7,8 +7,14 @@ use crate::terminal::{ask, is_attended, plural, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(required = true, value_name = "ID")]
+    #[arg(required_unless_present_any = ["source", "session"], value_name = "ID")]
     ids: Vec<String>,
+    /// Undo the imports from this product or agent, such as chatgpt, or from this path
+    #[arg(long, value_name = "NAME|PATH", conflicts_with_all = ["ids", "session"])]
+    source: Option<String>,
+    /// Remove one session, chat or document, with the facts that only it said
+    #[arg(long, value_name = "ID", conflicts_with = "ids")]
+    session: Option<String>,
     /// Do not ask first
     #[arg(long, short)]
     yes: bool,
@@ -18,6 +24,23 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     // A reply that repeats the fact may still be waiting to be read.
     let (store, project) = super::caught_up(home)?;
     State::of(home).drop_held();
+    if let Some(source) = &arguments.source {
+        let path = std::path::absolute(source).map(|path| path.canonicalize().unwrap_or(path))?;
+        let by_name = Selection::Source(super::agent_name(source));
+        let selection =
+            if store.count_sessions(by_name)? > 0 { by_name } else { Selection::Path(&path) };
+        let known = store.sources()?.join(", ");
+        let unknown = format!(
+            "nothing came from {source:?}; give the path that you imported, or one of: {known}"
+        );
+        return forget_sessions(&store, selection, &unknown, arguments.yes);
+    }
+    if let Some(id) = &arguments.session {
+        let unknown = format!(
+            "no session has the id {id:?}; `crosslore show` gives that of a fact or a turn"
+        );
+        return forget_sessions(&store, Selection::Session(id), &unknown, arguments.yes);
+    }
     for id in &arguments.ids {
         let fact = match store.fact_anywhere(&project, id) {
             Err(error) if error.is::<NotFound>() && store.forget_again(id)? => {
@@ -40,5 +63,25 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
             places => say!("Forgot {}, and scrubbed it from {}.", fact.id, places.join(" and ")),
         }
     }
+    Ok(())
+}
+
+fn forget_sessions(
+    store: &Store,
+    selection: Selection,
+    unknown: &str,
+    is_sure: bool,
+) -> Result<()> {
+    let count = store.count_sessions(selection)?;
+    let question =
+        format!("Erase {}, and the facts that only they said?", plural(count, "session"));
+    if count > 0 && is_attended() && !is_sure && !ask(&question, false)? {
+        return Ok(());
+    }
+    // With none left, this still finishes an erasure that was cut short.
+    let undone = store.forget_sessions(selection)?;
+    ensure!(undone.sessions > 0, "{unknown}");
+    let (turns, facts) = (plural(undone.turns, "turn"), plural(undone.facts, "fact"));
+    say!("Forgot {}, with {turns} and {facts}.", plural(undone.sessions, "session"));
     Ok(())
 }

@@ -1,25 +1,35 @@
-use std::collections::{BTreeMap, HashMap};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use crosslore_installer::{Agent, Machine};
-use crosslore_memory::{Fault, Place, Project, Store};
-use crosslore_sources::{Discovery, Found, discover};
-use indicatif::ProgressBar;
+use crosslore_memory::Store;
+use crosslore_sources::{Discovery, Export, Survey, discover, survey};
 use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::home::Home;
-use crate::place;
-use crate::reading::{Phase, Reader};
+use crate::importing::{Importer, Mapping, Owners, Report, Tally, Target, transcripts};
 use crate::terminal::{Reported, describe, hint, plural, progress, say, say_json};
+
+const STOPPED: &str = "the import stopped; run it again to go on";
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
-    /// Transcripts, or folders that hold some [default: every agent's history on this machine]
+    /// Exports, memory stores, documents or transcripts: files, folders or zips [default: every
+    /// agent's history and memories on this machine]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Count what would be new, and store nothing
+    /// Put chats, documents and memories in this folder's project, or in the one named
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = ".")]
+    project: Option<String>,
+    /// Put them where every project finds them, as web chats are by default
+    #[arg(long, conflicts_with = "project")]
+    global: bool,
+    /// Send what another tool calls NAME to a folder's project, a named one, `global` or `skip`
+    #[arg(long, value_name = "NAME=PROJECT")]
+    map: Vec<Mapping>,
+    /// Show what would be new and where it would go, and store nothing
     #[arg(long)]
     dry_run: bool,
     #[arg(long)]
@@ -29,25 +39,21 @@ pub struct Arguments {
     are_histories: bool,
 }
 
-/// What was new.
-#[derive(Clone, Copy, Default, Serialize)]
-struct Tally {
-    sessions: usize,
-    turns: usize,
-    facts: usize,
-    /// Damaged lines, unreadable files, and sessions of paused projects.
-    skipped: usize,
+#[derive(Serialize)]
+struct Outcome<'a> {
+    #[serde(flatten)]
+    total: Tally,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    projects: &'a BTreeMap<String, Option<String>>,
 }
 
-impl Tally {
-    fn describe(self) -> String {
-        format!(
-            "{}, {}, {}",
-            plural(self.sessions, "session"),
-            plural(self.turns, "turn"),
-            plural(self.facts, "fact")
-        )
-    }
+/// What was found under the paths.
+#[derive(Default)]
+struct Finds {
+    transcripts: Discovery,
+    /// Each with the path that the person named, if they did.
+    exports: Vec<(Export, Option<PathBuf>)>,
+    failed_paths: usize,
 }
 
 pub fn history_of(agents: &[&Agent], machine: &Machine) -> Vec<PathBuf> {
@@ -60,6 +66,7 @@ pub fn import_paths(home: &Home, paths: Vec<PathBuf>) -> Result<()> {
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let are_named = !arguments.paths.is_empty();
+    let is_chosen = are_named && !arguments.are_histories;
     let every_agent: Vec<_> = crosslore_installer::agents().iter().collect();
     let paths =
         if are_named { arguments.paths } else { history_of(&every_agent, &Machine::current()?) };
@@ -68,162 +75,87 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     } else {
         home.store()?
     };
-    let bar = progress::of_bytes("Looking")?;
-    let mut import = Import {
-        store,
-        bar,
-        is_chosen: are_named && !arguments.are_histories,
-        projects: HashMap::new(),
-        total: Tally::default(),
-        by_project: BTreeMap::new(),
-    };
+    let chosen =
+        arguments.project.map(Target::Project).or(arguments.global.then_some(Target::Global));
+    let owners = Owners::new(&store, chosen.as_ref(), &arguments.map)?;
+    let mut report = Report::new(progress::of_bytes("Looking")?);
 
-    let (sessions, failed_paths) = import.find(&paths);
-    import.bar.set_length(sessions.iter().map(|found| found.transcript.size()).sum());
-    import.bar.set_message("Importing");
-    for found in &sessions {
-        match import.read(found) {
-            Err(error) if Fault::of(&error).is_some() => {
-                return Err(error.context("the import stopped; run it again to go on"));
-            }
-            Err(error) => import
-                .skip(1, &format!("{}: {}", found.transcript.path.display(), describe(&error))),
-            Ok(()) => {}
-        }
+    let Finds { transcripts, exports, mut failed_paths } = find(&paths, is_chosen, &mut report);
+    let sizes = transcripts.found.iter().map(|found| found.transcript.size());
+    report.bar.set_length(sizes.chain(exports.iter().map(|(export, _)| export.entry.size())).sum());
+    report.bar.set_message("Importing");
+    transcripts::read_all(&store, transcripts, is_chosen, &mut report).context(STOPPED)?;
+    let mut importer = Importer { store: &store, owners, report };
+    for (export, from) in &exports {
+        let is_whole = importer.read(export, from.as_deref()).context(STOPPED)?;
+        // One bad document among many is only skipped.
+        let is_named = from.as_deref() == Some(export.entry.path()) || exports.len() == 1;
+        failed_paths += usize::from(!is_whole && is_named);
     }
+    let Importer { owners, report, .. } = importer;
     if !arguments.dry_run {
-        import.bar.set_message("Indexing");
-        import.store.index_history()?;
+        report.bar.set_message("Indexing");
+        store.index_history()?;
         // It embeds the new turns. If it cannot be started, the next hook tries again.
         let _ = crate::worker::wake(home);
     }
-    import.bar.finish_and_clear();
+    report.bar.finish_and_clear();
 
+    warn(&owners, &report);
     if arguments.json {
-        say_json(&import.total)?;
-    } else if failed_paths < paths.len() || paths.is_empty() {
-        import.report(sessions.len(), arguments.dry_run)?;
+        say_json(&Outcome { total: report.total, projects: &owners.names })?;
+    } else if failed_paths < paths.len() || paths.is_empty() || report.total.turns > 0 {
+        print_names(&owners)?;
+        report.print(arguments.dry_run)?;
     }
     ensure!(failed_paths == 0 || !are_named, Reported);
     Ok(())
 }
 
-struct Import {
-    store: Store,
-    bar: ProgressBar,
-    /// The person named what to import.
-    is_chosen: bool,
-    /// By the folder and the remote that a transcript recorded.
-    projects: HashMap<(Option<PathBuf>, Option<String>), Project>,
-    total: Tally,
-    by_project: BTreeMap<String, Tally>,
+fn find(paths: &[PathBuf], is_chosen: bool, report: &mut Report) -> Finds {
+    let mut finds = Finds::default();
+    for path in paths.iter().map(|path| std::path::absolute(path).unwrap_or(path.clone())) {
+        let path = if is_chosen { path.canonicalize().unwrap_or(path) } else { path };
+        let only_transcripts = || Ok(Survey { transcripts: discover(&path)?, ..Survey::default() });
+        let found = if is_chosen { survey(&path) } else { only_transcripts() };
+        let found =
+            found.unwrap_or_else(|error| Survey { unreadable: vec![error], ..Survey::default() });
+        let is_empty = found.exports.is_empty() && found.transcripts.found.is_empty();
+        finds.failed_paths += usize::from(is_empty && !found.unreadable.is_empty());
+        found.unreadable.iter().for_each(|error| report.skip(1, &describe(error)));
+        finds.transcripts.merge(found.transcripts);
+        let from = is_chosen.then_some(&path);
+        finds.exports.extend(found.exports.into_iter().map(|export| (export, from.cloned())));
+    }
+    finds
 }
 
-impl Import {
-    /// The sessions under `paths`, oldest first, and how many of the paths could not be read.
-    fn find(&mut self, paths: &[PathBuf]) -> (Vec<Found>, usize) {
-        let (mut all, mut failed_paths) = (Discovery::default(), 0);
-        for path in paths {
-            match discover(&std::path::absolute(path).unwrap_or(path.clone())) {
-                Ok(discovery) => all.merge(discovery),
-                Err(error) => {
-                    self.skip(1, &describe(&error));
-                    failed_paths += 1;
-                }
-            }
-        }
-        for (path, error) in &all.unreadable {
-            self.skip(1, &format!("{}: {}", path.display(), describe(error)));
-        }
-        all.found.sort_by_key(|found| found.started_at);
-        (all.found, failed_paths)
-    }
-
-    fn read(&mut self, found: &Found) -> Result<()> {
-        let start = self.bar.position();
-        let mut project = self.project_of(found)?;
-        project.place.branch =
-            found.branch.clone().filter(|branch| project.place.is_repository && branch != "HEAD");
-        if project.is_paused() {
-            self.total.skipped += 1;
-            self.by_project.entry(project.name).or_default().skipped += 1;
-            self.bar.inc(found.transcript.size());
-            return Ok(());
-        }
-        let (store, transcript) = (&self.store, &found.transcript);
-        let reader = Reader {
-            store,
-            project: &project,
-            transcript,
-            final_reply: None,
-            phase: Phase::MayGoOn,
+fn print_names(owners: &Owners) -> Result<()> {
+    for (name, project) in &owners.names {
+        let place = match project {
+            None => "left out".into(),
+            Some(project) if project == name => "a project of that name".into(),
+            Some(project) => project.clone(),
         };
-        let reading = reader.read(|so_far| {
-            self.bar.set_position(start + so_far.bytes);
-            true
-        })?;
-        self.bar.set_position(start + found.transcript.size());
-        if reading.turns > 0 {
-            for tally in [&mut self.total, self.by_project.entry(project.name).or_default()] {
-                tally.sessions += 1;
-                tally.turns += reading.turns;
-                tally.facts += reading.facts.len();
-            }
-        }
-        if let lines @ 1.. = reading.damaged_lines as usize {
-            self.skip(
-                lines,
-                &format!(
-                    "{} of {}",
-                    plural(lines, "damaged line"),
-                    found.transcript.path.display()
-                ),
-            );
-        }
-        Ok(())
+        say!("{} -> {place}", name.escape_debug());
     }
-
-    /// A transcript that names no folder goes to the current project if the person named it. Found
-    /// among all histories, it could be of any project, so the folder that holds it stands in.
-    fn project_of(&mut self, found: &Found) -> Result<Project> {
-        let holder = found.transcript.path.parent().filter(|_| !self.is_chosen);
-        let key = (found.folder.as_deref().or(holder).map(Path::to_owned), found.origin.clone());
-        if let Some(project) = self.projects.get(&key) {
-            return Ok(project.clone());
-        }
-        let place = match (&found.folder, holder) {
-            (Some(folder), _) => {
-                place::of_past_session(folder, found.origin.as_deref(), &self.store)?
-            }
-            (None, Some(holder)) => Place::plain(holder),
-            (None, None) => place::current()?,
-        };
-        let project = self.store.project(&place)?;
-        self.projects.insert(key, project.clone());
-        Ok(project)
+    if !owners.names.is_empty() {
+        hint!(
+            "To send a name elsewhere, import again with --map NAME=FOLDER, NAME=global or NAME=skip."
+        );
     }
+    Ok(())
+}
 
-    fn skip(&mut self, count: usize, what: &str) {
-        self.total.skipped += count;
-        self.bar.suspend(|| hint!("skipped: {what}"));
+fn warn(owners: &Owners, report: &Report) {
+    for name in owners.unused() {
+        hint!("Nothing here is of a project called {name:?}; --dry-run shows the names.");
     }
-
-    fn report(&self, sessions_found: usize, is_dry_run: bool) -> Result<()> {
-        for (project, tally) in &self.by_project {
-            match tally.skipped {
-                0 => say!("{project}: {}", tally.describe()),
-                paused => say!("{project}: paused, so {} skipped", plural(paused, "session")),
-            }
-        }
-        match (sessions_found, self.total.sessions) {
-            (0, _) => say!("No sessions were found."),
-            (_, 0) => say!("Nothing new in {}.", plural(sessions_found, "session")),
-            _ if is_dry_run => say!("Would import {}. Nothing was stored.", self.total.describe()),
-            _ => say!(
-                "Imported {}. `crosslore list` shows a project's facts.",
-                self.total.describe()
-            ),
-        }
-        Ok(())
+    if report.elsewhere > 0 {
+        hint!(
+            "An earlier import put {} in another project. To move them, run `crosslore forget \
+             --source PATH` and import again.",
+            plural(report.elsewhere, "session")
+        );
     }
 }

@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Context, Result};
 use console::style;
-use crosslore_memory::{Found, Hit, Query, Session, Signal, Store};
+use crosslore_memory::{Found, Hit, Query, Signal, Store};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use serde::Serialize;
@@ -118,11 +118,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 
 impl Answer {
     fn new(store: &Store, hit: Hit) -> Result<Self> {
-        let (agent, id) = match &hit.found {
-            Found::Fact { fact, .. } => (fact.agent.as_deref(), fact.session.as_deref()),
-            Found::Turn(turn) => (Some(&*turn.agent), Some(&*turn.session)),
-        };
-        let reopen = agent.zip(id).map(|(agent, id)| reopen::command(store, Session { agent, id }));
+        let reopen = hit.found.session().map(|session| reopen::command(store, session));
         let excerpt = hit.excerpt(MAX_TURN_CHARS, starred);
         Ok(Self { excerpt, reopen: reopen.transpose()?.flatten(), hit })
     }
@@ -135,13 +131,17 @@ fn print(answers: &[Answer], arguments: &Arguments, agent: Option<&str>) -> Resu
     for Answer { hit, reopen, .. } in answers {
         say!("{}", line(hit, arguments.everywhere));
         let fallback = match &hit.found {
-            Found::Turn(turn) => Some(format!("crosslore show {}", turn.id)),
-            Found::Fact { .. } => None,
+            Found::Turn(turn) if hit.origin.link.is_none() => {
+                Some(format!("crosslore show {}", turn.id))
+            }
+            _ => None,
         };
+        let page = if let Found::Turn(turn) = &hit.found { turn.page } else { None };
+        let origin = super::show::describe_origin(&hit.origin, page).map(|it| format!("from {it}"));
         let via = hit.via.as_ref().map(|via| format!("via {via}"));
         let file = hit.file.as_ref().map(|file| format!("in {file}"));
         let reopen = reopen.clone().or(fallback).map(|command| format!("reopen: {command}"));
-        for note in via.iter().chain(&file).chain(&reopen) {
+        for note in via.iter().chain(&file).chain(&origin).chain(&reopen) {
             say!("{:14}{}", "", style(note).dim());
         }
     }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use console::style;
 use crosslore_memory::{
-    Explanation, Fact, NotFound, Project, Session, Status, Store, Symbol, Trust, Turn,
+    Explanation, Fact, NotFound, Origin, Project, Session, Status, Store, Symbol, Trust, Turn,
 };
 use jiff::Timestamp;
 use serde::Serialize;
@@ -32,6 +32,8 @@ struct Story {
     replaces: Vec<Fact>,
     replaced_by: Option<Fact>,
     symbols: Vec<Symbol>,
+    #[serde(flatten)]
+    origin: Origin,
 }
 
 #[derive(Serialize)]
@@ -40,6 +42,8 @@ struct Scene {
     turn: Turn,
     exchange: Vec<Turn>,
     reopen: Option<String>,
+    #[serde(flatten)]
+    origin: Origin,
 }
 
 pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
@@ -51,9 +55,9 @@ pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
         }
         Err(error) if error.is::<NotFound>() => {
             let turn = store.turn(&id)?.ok_or(error)?;
-            let reopen =
-                reopen::command(&store, Session { agent: &turn.agent, id: &turn.session })?;
-            let scene = Scene { exchange: store.exchange(&turn)?, turn, reopen };
+            let session = Session { agent: &turn.agent, id: &turn.session };
+            let (reopen, origin) = (reopen::command(&store, session)?, store.origin(session)?);
+            let scene = Scene { exchange: store.exchange(&turn)?, turn, reopen, origin };
             if json { say_json(&scene) } else { show_turn(&scene) }
         }
         Err(error) => Err(error),
@@ -65,11 +69,13 @@ fn story(home: &Home, store: &Store, project: &Project, fact: Fact) -> Result<St
         with_request(home, project, None, |request| store.explain(project, &fact, request))?;
     let (replaces, replaced_by) = store.succession(&fact)?;
     let (versions, symbols) = (store.versions(&fact)?, store.symbols_of(project, &fact)?);
-    Ok(Story { fact, explanation, versions, replaces, replaced_by, symbols })
+    let origin =
+        fact.said_in().map(|session| store.origin(session)).transpose()?.unwrap_or_default();
+    Ok(Story { fact, explanation, versions, replaces, replaced_by, symbols, origin })
 }
 
 fn show_fact(story: &Story) -> Result<()> {
-    let Story { fact, explanation, versions, replaces, replaced_by, symbols } = story;
+    let Story { fact, explanation, versions, replaces, replaced_by, symbols, origin } = story;
     let list = |items: &[String]| Some(items.join(", ")).filter(|list| !list.is_empty());
     let named = |fact: &Fact| format!("{}  {}", fact.id, fact.sentence());
     say!("{}\n", style(&fact.text).bold());
@@ -103,6 +109,7 @@ fn show_fact(story: &Story) -> Result<()> {
     field("replaced by", replaced_by.as_ref().map(named).as_deref())?;
     field("trust", Some(fact.trust.as_str()))?;
     field("source", Some(&source(fact)))?;
+    field("from", describe_origin(origin, None).as_deref())?;
     field("quote", fact.quote.as_deref())?;
     field("paths", list(&fact.paths).as_deref())?;
     for symbol in symbols {
@@ -129,7 +136,7 @@ fn show_fact(story: &Story) -> Result<()> {
     Ok(())
 }
 
-fn show_turn(Scene { turn, exchange, reopen }: &Scene) -> Result<()> {
+fn show_turn(Scene { turn, exchange, reopen, origin }: &Scene) -> Result<()> {
     for other in exchange {
         let heading = format!("{}  {}  {}", other.role, local_time(other.at), other.id);
         if other.id == turn.id {
@@ -152,7 +159,14 @@ fn show_turn(Scene { turn, exchange, reopen }: &Scene) -> Result<()> {
         say!("");
     }
     field("source", Some(&format!("{}, session {}", turn.agent, turn.session)))?;
+    field("from", describe_origin(origin, turn.page).as_deref())?;
     field("reopen", reopen.as_deref())
+}
+
+pub fn describe_origin(origin: &Origin, page: Option<u32>) -> Option<String> {
+    let title = origin.title.as_ref().map(|title| format!("\"{title}\""));
+    let parts = [title, origin.link.clone(), page.map(|page| format!("page {page}"))];
+    parts.into_iter().flatten().reduce(|parts, part| format!("{parts}, {part}"))
 }
 
 pub fn source(fact: &Fact) -> String {

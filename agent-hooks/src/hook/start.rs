@@ -25,6 +25,7 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let is_compacted = source == Some("compact");
     let request = BriefingRequest {
         occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
+        agent: Some(call.dialect.agent),
         session: call.session(),
         rules: &rules::for_briefing(call.home, call.dialect.agent),
         tokens: config.number(&config::BRIEFING_TOKENS),

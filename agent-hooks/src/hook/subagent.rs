@@ -24,6 +24,7 @@ pub fn run(call: &Call) -> Result<()> {
         tokens: config.number(&config::BRIEFING_TOKENS).min(MAX_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
         rules: &rules::for_briefing(call.home, call.dialect.agent),
+        agent: Some(call.dialect.agent),
         occasion: Occasion::Subagent,
         ..Default::default()
     };

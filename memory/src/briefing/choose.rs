@@ -31,7 +31,10 @@ impl Store {
                 let first_hand = sections.handoff.as_ref().map(|handoff| &handoff.session);
                 request.occasion == Occasion::Subagent || first_hand == fact.session.as_ref()
             }
-            None => instructions.already_say(fact),
+            None => {
+                instructions.already_say(fact)
+                    || request.agent.is_some_and(|agent| fact.is_known_to(agent))
+            }
         };
         let mut conflicts = self.conflicts(project)?;
         conflicts.retain(|pair| {

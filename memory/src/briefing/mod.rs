@@ -24,7 +24,8 @@ use crate::{Fact, Handoff, Project, Session, Status, Store};
 #[derive(Default)]
 pub struct BriefingRequest<'a> {
     pub occasion: Occasion,
-    /// The one that is told.
+    /// The agent and the session that are told.
+    pub agent: Option<&'a str>,
     pub session: Option<Session<'a>>,
     /// The budget, in tokens.
     pub tokens: usize,

@@ -99,6 +99,8 @@ impl Entry {
             (fact.status == Status::Candidate).then(|| "unconfirmed".into()),
             (fact.trust == Trust::Agent).then(|| "saved by an agent".into()),
             (fact.trust == Trust::Observed).then(|| "observed".into()),
+            (fact.agent.as_ref().filter(|_| fact.trust == Trust::Imported))
+                .map(|source| format!("imported from {source}")),
             fact.stale
                 .then(|| format!("stale: this checkout no longer has {}", fact.missing.join(", "))),
             self.newer.as_ref().map(|id| format!("may conflict with the newer [{id}]")),

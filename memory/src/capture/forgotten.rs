@@ -14,12 +14,12 @@ use crate::{Project, Store};
 impl Store {
     /// Scrubs what the person said before it was forgotten, and what the agent says of it at any
     /// time. For the person to say it again afterwards is to mean it.
-    pub(super) fn without_forgotten(
+    pub(crate) fn without_forgotten(
         &self,
         project: &Project,
         mut turns: Vec<NewTurn>,
     ) -> Result<Vec<NewTurn>> {
-        let sql = format!("SELECT gist, at FROM forgotten WHERE {} ORDER BY at", project.holds());
+        let sql = format!("SELECT gist, at FROM forgotten WHERE {} ORDER BY at", project.heeds());
         let marks = self.memory.rows(&sql, (), |row| Ok((row.get(0)?, timestamp(row.get(1)?))))?;
         let marks: HashMap<i64, Timestamp> = marks.into_iter().collect();
         let mut echoed: Vec<(Trace, String)> = Vec::new();

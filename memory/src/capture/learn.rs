@@ -93,6 +93,8 @@ impl Store {
         }
         let is_second_sighting = match said.body.trust {
             Trust::Observed => true,
+            // A chat may be about anything, so only the person settles what is drawn from one.
+            Trust::Imported => false,
             trust => trust == known.trust && known.session != said.body.session,
         };
         // An agent that saved these words too took them to be lasting.

@@ -16,7 +16,7 @@ use anyhow::Result;
 
 pub use prepare::drafts_in;
 use prepare::prepare;
-pub(crate) use prepare::{Sighting, sightings, storable_prompt};
+pub(crate) use prepare::{NewTurn, Sighting, sightings, storable_prompt};
 use secrets::Secrets;
 
 use crate::{Fact, Project, Reception, Record, Session, Store};
@@ -42,12 +42,17 @@ pub struct Captured {
 }
 
 impl Store {
-    /// Stores `stretch`. In a paused project only the cursor moves. Returns nothing, and stores
+    /// Stores `stretch`. In a paused project or a forgotten session only the cursor moves. Returns nothing, and stores
     /// nothing, if another process has moved the cursor meanwhile.
     pub fn capture(&self, project: &Project, stretch: &Stretch) -> Result<Option<Captured>> {
         let mut secrets: Secrets = self.session_state(stretch.session, "secrets")?;
-        let kept =
-            stretch.records.iter().filter(|record| project.keeps_what_was_said_at(record.at));
+        let sql = "SELECT is_forgotten FROM sessions WHERE agent = ? AND name = ?";
+        let is_kept =
+            self.memory.value(sql, (stretch.session.agent, stretch.session.id))? != Some(true);
+        let kept = stretch
+            .records
+            .iter()
+            .filter(|record| is_kept && project.keeps_what_was_said_at(record.at));
         let records: Vec<_> = kept.map(|record| secrets.hide(stretch.session, record)).collect();
         let records: Vec<&Record> = records.iter().map(AsRef::as_ref).collect();
         // Redaction and extraction come before the lock, so that other hooks wait less.
@@ -66,19 +71,7 @@ impl Store {
                 if edits.before.contains(&turn.id) {
                     self.note_edit(session)?;
                 }
-                let inserted = self.memory.insert(
-                    "INSERT OR IGNORE INTO turns (id, session, role, at, text, error)
-                     VALUES (?, ?, ?, ?, ?, ?)",
-                    (
-                        &turn.id,
-                        session,
-                        turn.role,
-                        turn.at.as_millisecond(),
-                        &turn.text,
-                        &turn.error,
-                    ),
-                )?;
-                let Some(seq) = inserted else {
+                let Some(seq) = self.insert_turn(session, &turn)? else {
                     self.note_copy(session, &turn.id)?;
                     continue;
                 };
@@ -107,5 +100,14 @@ impl Store {
             self.memory.run(sql, (path, stretch.to, secrets, session))?;
             Ok(Some(captured))
         })
+    }
+
+    /// Returns its `seq`, unless it was stored before.
+    pub(crate) fn insert_turn(&self, session: i64, turn: &NewTurn) -> Result<Option<i64>> {
+        let sql = "INSERT OR IGNORE INTO turns (id, session, role, at, text, error, page)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let at = turn.at.as_millisecond();
+        self.memory
+            .insert(sql, (&turn.id, session, turn.role, at, &turn.text, &turn.error, turn.page))
     }
 }

@@ -29,12 +29,13 @@ const NOTEBOOKS: [&str; 7] = [
 ];
 
 #[derive(Clone)]
-pub(super) struct NewTurn {
+pub(crate) struct NewTurn {
     pub id: String,
     pub role: Role,
     pub at: Timestamp,
     pub text: String,
     pub error: Option<String>,
+    pub page: Option<u32>,
     pub sightings: Vec<Sighting>,
     /// Of a prompt.
     pub reception: Option<Reception>,
@@ -89,7 +90,7 @@ pub(super) fn prepare(
         // A date in the future would outrank and outlast everything said until then.
         let at = record.at.min(now);
         let id = record_id(agent, &record.key);
-        Some(NewTurn { id, role, at, text, error, sightings, reception })
+        Some(NewTurn { id, role, at, text, error, page: None, sightings, reception })
     });
     turns.filter(|turn| !turn.text.is_empty()).collect()
 }

@@ -185,7 +185,7 @@ impl Store {
         Ok(replaced_at.map(timestamp).into_iter().fold(fact.updated_at, Ord::max))
     }
 
-    fn retract(&self, fact: &Fact) -> Result<()> {
+    pub(crate) fn retract(&self, fact: &Fact) -> Result<()> {
         if fact.status == Status::Retired {
             return Ok(());
         }

@@ -128,7 +128,7 @@ impl Store {
             (body.status, losers, conflicts) = (Status::Retired, Vec::new(), Vec::new());
         } else if is_announcement && body.trust == Trust::Stated {
             body.status = Status::Active;
-        } else if body.trust == Trust::Agent
+        } else if body.trust <= Trust::Agent
             && conflicts.iter().any(|known| known.trust > Trust::Agent)
         {
             body.status = Status::Candidate;

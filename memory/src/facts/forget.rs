@@ -79,7 +79,7 @@ impl Store {
     /// When a fact with this wording was last erased.
     pub(crate) fn forgotten_at(&self, project: &Project, text: &str) -> Result<Option<Timestamp>> {
         let sql =
-            format!("SELECT max(at) FROM forgotten WHERE gist IN (?, ?) AND {}", project.holds());
+            format!("SELECT max(at) FROM forgotten WHERE gist IN (?, ?) AND {}", project.heeds());
         Ok(self.memory.value(&sql, hashes(text))?.map(timestamp))
     }
 
@@ -93,7 +93,7 @@ impl Store {
             .map(drop)
     }
 
-    fn purge(&self) -> Result<()> {
+    pub(crate) fn purge(&self) -> Result<()> {
         self.memory.checkpoint()?;
         ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
         self.index_history()?;

@@ -23,6 +23,7 @@ pub use forget::Erasure;
 pub(crate) use lookup::one_of_each_group;
 pub use lookup::{Listing, NotFound};
 pub use review::{Conflict, Doubt};
+pub(crate) use save::MAX_FACT_CHARS;
 pub use save::{Note, Saved, Source};
 pub(crate) use strength::Upkeep;
 
@@ -30,7 +31,7 @@ use crate::extract::paths_in;
 use crate::log::{Body, ME, Standing};
 use crate::store::timestamp;
 use crate::text::one_line;
-use crate::{Kind, Place, Scope, Status, Trust};
+use crate::{Kind, Place, Scope, Session, Status, Trust};
 
 /// One version of a fact; unless it comes from [`crate::Store::versions`], the current one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -130,6 +131,10 @@ impl Fact {
     /// As it was written, so with the status that it had before it was retired.
     pub(crate) fn body(&self) -> Body {
         self.filing.body.clone()
+    }
+
+    pub fn said_in(&self) -> Option<Session<'_>> {
+        Some(Session { agent: self.agent.as_deref()?, id: self.session.as_deref()? })
     }
 
     /// The text and its reason, on one line.

@@ -9,7 +9,7 @@ use crate::text::{gist, visible};
 use crate::{Check, Kind, Place, Project, Scope, Status, Store, Trust, find_secret};
 
 /// The limit on a fact's text, and on its reason.
-const MAX_FACT_CHARS: usize = 2000;
+pub(crate) const MAX_FACT_CHARS: usize = 2000;
 
 /// A fact to save. A kind or scope that is left out is told from the text.
 #[derive(Clone, Debug, Default)]
@@ -192,7 +192,7 @@ impl Store {
 }
 
 impl Note {
-    fn labels(&self) -> (Kind, Scope) {
+    pub(crate) fn labels(&self) -> (Kind, Scope) {
         let (kind, scope) = classify(&self.text);
         let scope = match self.kind {
             None | Some(Kind::Environment) => scope,

@@ -12,7 +12,7 @@ use crate::extract::classify;
 use crate::history::{Trace, blank, mark_blanks};
 use crate::id::new_fact_id;
 use crate::log::{self, Action, Body, Event};
-use crate::text::{essence, gist, sentences, visible};
+use crate::text::{essence, gist, pieces, sentences, visible};
 use crate::{Fact, Place, Project, Status, Store, Trust};
 
 /// A longer line is filed in parts, so that a hit is short enough to show whole.
@@ -123,17 +123,7 @@ fn scrubbed(line: &str, facts: &[Fact], traces: &[Trace]) -> String {
 
 /// The lines of `text` that have words, with long ones cut at a sentence's end or else a space.
 fn parts(text: &str) -> impl Iterator<Item = &str> {
-    let parts = text.lines().flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            let most =
-                (1..=rest.len().min(MAX_PART_BYTES)).rfind(|&at| rest.is_char_boundary(at))?;
-            let after = |mark: &str| Some(rest[..most].rfind(mark)? + mark.len());
-            let end = [". ", "。", " "].into_iter().find_map(after).filter(|_| most < rest.len());
-            let part;
-            (part, rest) = rest.split_at(end.unwrap_or(most));
-            Some(part.trim())
-        })
-    });
+    let parts = text.lines().flat_map(|line| pieces(line, MAX_PART_BYTES));
     parts.filter(|part| part.replace("[forgotten]", "").contains(char::is_alphanumeric))
 }
 

@@ -31,6 +31,12 @@ vocabulary! {
         Answer = "answer",
         Reply = "reply",
         Command = "command",
+        /// What another tool's model wrote down.
+        Note = "note",
+        /// A part of a document.
+        Passage = "passage",
+        /// A file in a chat: its name, and any text of it.
+        Attachment = "attachment",
     }
 }
 
@@ -42,6 +48,9 @@ pub struct Turn {
     pub text: String,
     /// One line of what a failed command printed.
     pub error: Option<String>,
+    /// Of a document, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
     pub agent: String,
     pub session: String,
     pub at: Timestamp,
@@ -52,7 +61,8 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub(crate) const SELECT: &str = "SELECT turns.id, role, text, error, agent, name, at, space
+    pub(crate) const SELECT: &str =
+        "SELECT turns.id, role, text, error, agent, name, at, space, page
                                      FROM turns JOIN sessions ON sessions.id = session";
 
     /// The text, with the error of a failed command.
@@ -64,11 +74,12 @@ impl Turn {
     }
 
     pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        let (id, role, text, error, agent, session, at, space): (
+        let (id, role, text, error, agent, session, at, space, page): (
             _,
             _,
             String,
             Option<String>,
+            _,
             _,
             _,
             _,
@@ -80,6 +91,7 @@ impl Turn {
             role,
             text,
             error,
+            page,
             agent,
             session,
             at: timestamp(at),

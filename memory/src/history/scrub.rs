@@ -115,7 +115,8 @@ fn mark(text: &str, mark: &str) -> String {
 }
 
 impl Store {
-    /// Turns that may repeat one of `traces`, in the project that owns `space`, or anywhere.
+    /// Turns that may repeat one of `traces`, in the project that owns `space` and in what is
+    /// global, or anywhere.
     pub(crate) fn turns_that_repeat(
         &self,
         traces: &[Trace],
@@ -124,7 +125,7 @@ impl Store {
         let sql = "SELECT seq, text || ' ' || ifnull(error, '') FROM turns WHERE seq > ?1
                    AND +session IN (
                        SELECT sessions.id FROM sessions JOIN spaces ON spaces.id = space
-                       WHERE ?2 IS NULL OR project = (SELECT project FROM spaces WHERE id = ?2)
+                       WHERE ?2 IS NULL OR project IS NULL OR project = (SELECT project FROM spaces WHERE id = ?2)
                    ) ORDER BY seq LIMIT ?3";
         let (mut found, mut last) = (Vec::new(), 0);
         loop {
@@ -175,15 +176,19 @@ impl Store {
         Ok(changed.len())
     }
 
-    /// To-dos are scrubbed like turns. The copies of prompts are only stand-ins, and just go.
+    /// To-dos and titles are scrubbed like turns. The copies of prompts are only stand-ins, and just go.
     fn scrub_progress(&self, traces: &[Trace]) -> Result<()> {
-        let todos: Vec<(i64, String)> =
-            self.memory.rows("SELECT rowid, text FROM todos", (), |row| row.try_into())?;
-        for (row, before) in todos {
-            let mut text = before.clone();
-            traces.iter().for_each(|trace| trace.scrub_repeats(&mut text));
-            if text != before {
-                self.memory.run("UPDATE todos SET text = ? WHERE rowid = ?", (text, row))?;
+        for (table, column) in [("todos", "text"), ("parcels", "title")] {
+            let sql = format!("SELECT rowid, {column} FROM {table} WHERE {column} NOT NULL");
+            for (row, before) in
+                self.memory.rows::<(i64, String)>(&sql, (), |row| row.try_into())?
+            {
+                let mut text = before.clone();
+                traces.iter().for_each(|trace| trace.scrub_repeats(&mut text));
+                if text != before {
+                    let sql = format!("UPDATE {table} SET {column} = ? WHERE rowid = ?");
+                    self.memory.run(&sql, (mark_gaps(&text), row))?;
+                }
             }
         }
         self.memory.script(

@@ -140,6 +140,13 @@ impl Index {
         self.shelve(CARDS, cards)
     }
 
+    /// After turns are deleted, so that the loss of the last one is not taken for another store.
+    pub fn step_back_to_a_turn(&self, memory: &Database) -> Result<()> {
+        let sql = "SELECT seq, id FROM turns WHERE seq <= ? ORDER BY seq DESC LIMIT 1";
+        let last = memory.row::<(i64, String)>(sql, [self.last_turn()?], |row| row.try_into())?;
+        last.map_or(Ok(()), |(seq, id)| self.set_progress(TURNS, seq, &id))
+    }
+
     /// Visits every turn that has been followed, oldest first.
     pub fn each_card(&self, mut visit: impl FnMut(i64, Card)) -> Result<()> {
         self.each_shelved(CARDS, |seq, record| {

@@ -40,6 +40,14 @@ impl Store {
             .value("SELECT born NOT NULL FROM aliases WHERE kind = 'root' AND key = ?", [key(root)])
     }
 
+    /// Whether `place` is linked, or an agent has had a session in its project.
+    pub fn has_memory_at(&self, place: &Place) -> Result<bool> {
+        let sql =
+            "SELECT 1 FROM sessions JOIN spaces ON spaces.id = space WHERE project = ? LIMIT 1";
+        Ok(self.linked(place)?.is_some()
+            || self.memory.count(sql, [self.known(place)?.by_root])? > 0)
+    }
+
     /// Ties `place` and all below it to `project`.
     pub fn link(&self, place: &Place, project: &Project) -> Result<Project> {
         self.write(|| self.set_alias("link", &key(&place.main_folder()), project.id, None))?;
@@ -143,13 +151,7 @@ impl Store {
         if let Some(local) = by_root.filter(|&local| local != id)
             && !self.has_origin(local)?
         {
-            for table in ["spaces", "aliases", "pauses"] {
-                self.memory.run(
-                    &format!("UPDATE {table} SET project = ? WHERE project = ?"),
-                    [id, local],
-                )?;
-            }
-            self.memory.run("DELETE FROM projects WHERE id = ?", [local])?;
+            self.merge_projects(local, id)?;
         }
         let born = place.born.map(|born| born.as_millisecond());
         if let Some(origin) = &place.origin {
@@ -173,6 +175,14 @@ impl Store {
         Ok(id)
     }
 
+    pub(super) fn merge_projects(&self, from: i64, into: i64) -> Result<()> {
+        for table in ["spaces", "aliases", "pauses"] {
+            self.memory
+                .run(&format!("UPDATE {table} SET project = ? WHERE project = ?"), [into, from])?;
+        }
+        self.memory.run("DELETE FROM projects WHERE id = ?", [from]).map(drop)
+    }
+
     fn has_origin(&self, project: i64) -> Result<bool> {
         Ok(self.memory.count(
             "SELECT count(*) FROM aliases WHERE kind = 'origin' AND project = ?",
@@ -180,7 +190,13 @@ impl Store {
         )? > 0)
     }
 
-    fn set_alias(&self, kind: &str, key: &str, project: i64, born: Option<i64>) -> Result<()> {
+    pub(super) fn set_alias(
+        &self,
+        kind: &str,
+        key: &str,
+        project: i64,
+        born: Option<i64>,
+    ) -> Result<()> {
         self.memory
             .run(
                 "INSERT OR REPLACE INTO aliases (kind, key, project, born) VALUES (?, ?, ?, ?)",

@@ -132,5 +132,7 @@ fn is_named(lead: &Lead) -> bool {
 fn is_known(fact: &Fact, prompt: &Prompt, seen: &Seen) -> bool {
     seen.facts.get(&fact.id) == Some(&fact.filing.seq)
         || fact.status == Status::Candidate && seen.candidates.contains(&fact.id)
-        || prompt.session.is_some_and(|session| fact.session.as_deref() == Some(session.id))
+        || prompt.session.is_some_and(|session| {
+            fact.session.as_deref() == Some(session.id) || fact.is_known_to(session.agent)
+        })
 }

@@ -25,7 +25,7 @@ pub(crate) use query::any_of;
 use crate::text::is_cjk;
 use crate::vectors::Meaning;
 use crate::vocabulary::vocabulary;
-use crate::{Corpus, Fact, Project, Store, Turn};
+use crate::{Corpus, Fact, Origin, Project, Session, Store, Turn};
 
 /// The rest of a longer query is ignored.
 pub(crate) const MAX_QUERY_CHARS: usize = 4000;
@@ -97,6 +97,8 @@ pub struct Hit {
     pub via: Option<String>,
     /// For a line of an application's file: that file's path.
     pub file: Option<String>,
+    #[serde(flatten)]
+    pub origin: Origin,
     /// The roots of the query's words.
     #[serde(skip)]
     wanted: HashSet<String>,
@@ -111,6 +113,16 @@ pub enum Found {
         at: Timestamp,
     },
     Turn(Turn),
+}
+
+impl Found {
+    /// The session that it was said in.
+    pub fn session(&self) -> Option<Session<'_>> {
+        match self {
+            Self::Fact { fact, .. } => fact.said_in(),
+            Self::Turn(turn) => Some(Session { agent: &turn.agent, id: &turn.session }),
+        }
+    }
 }
 
 impl Store {
@@ -137,6 +149,10 @@ impl Store {
         })?;
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         hits.truncate(query.limit);
+        for hit in &mut hits {
+            hit.origin =
+                hit.found.session().map(|it| self.origin(it)).transpose()?.unwrap_or_default();
+        }
         self.note_uses(hits.iter().take(USED_HITS).filter_map(|hit| match &hit.found {
             Found::Fact { fact, .. } => Some(&**fact),
             Found::Turn(_) => None,
@@ -223,6 +239,14 @@ impl<'a> Search<'a> {
 
     fn hit(&self, found: Found, score: f32, project: Option<String>) -> Hit {
         let wanted = self.roots.clone();
-        Hit { found, score: f64::from(score).tanh(), project, via: None, file: None, wanted }
+        Hit {
+            found,
+            score: f64::from(score).tanh(),
+            project,
+            via: None,
+            file: None,
+            origin: Origin::default(),
+            wanted,
+        }
     }
 }

@@ -4,7 +4,7 @@ CREATE TABLE projects (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 
 -- The ways to recognise a project. `born` is when a root's git folder was made.
 CREATE TABLE aliases (
-    kind TEXT NOT NULL, -- link, name, origin or root
+    kind TEXT NOT NULL, -- link, name, origin, root or import
     key TEXT NOT NULL,
     project INTEGER NOT NULL,
     born INTEGER,
@@ -53,6 +53,7 @@ CREATE TABLE sessions (
     forked_after INTEGER, -- the last turn of another session that it began with
     request TEXT, -- the start of a prompt that is not captured yet
     vetting TEXT, -- which of its agent's last sentences came from tool output, as JSON
+    is_forgotten INTEGER NOT NULL DEFAULT 0, -- nothing more of it is kept
     UNIQUE (agent, name)
 );
 CREATE INDEX sessions_by_checkout ON sessions (checkout, active_at) WHERE active_at > 0;
@@ -64,7 +65,8 @@ CREATE TABLE turns (
     role TEXT NOT NULL,
     at INTEGER NOT NULL,
     text TEXT NOT NULL,
-    error TEXT -- of a failed command
+    error TEXT, -- of a failed command
+    page INTEGER -- of a document
 );
 CREATE INDEX turns_by_session ON turns (session);
 
@@ -164,3 +166,23 @@ CREATE TABLE files (
 -- The facts that are the lines of those files.
 CREATE TABLE filed (fact TEXT PRIMARY KEY, file INTEGER NOT NULL) WITHOUT ROWID;
 CREATE INDEX filed_by_file ON filed (file);
+
+-- The sessions that came from another product. `path` is what the person named to import.
+CREATE TABLE parcels (
+    session INTEGER PRIMARY KEY,
+    title TEXT,
+    link TEXT,
+    path TEXT,
+    digest INTEGER -- of all of it, so that an unchanged one is passed over
+);
+
+-- The fact that each of another product's memories became, and how it read then.
+CREATE TABLE imported (
+    key TEXT PRIMARY KEY,
+    session INTEGER NOT NULL,
+    fact TEXT NOT NULL,
+    gist INTEGER NOT NULL,
+    at INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX imported_by_session ON imported (session);
+CREATE INDEX imported_by_fact ON imported (fact);

@@ -1,0 +1,96 @@
+//! Stores what the readers of other products' files find.
+
+mod owners;
+mod tally;
+pub mod transcripts;
+
+use std::io::BufRead;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use crosslore_memory::{Delivery, Fault, Parcel, Store};
+use crosslore_sources::{Export, Sink};
+
+pub use owners::{Mapping, Owners, Target};
+pub use tally::{Report, Tally};
+
+use crate::terminal::describe;
+
+/// A batch is one transaction, which hooks wait behind. Ctrl-C loses no more than one.
+const BATCH_BYTES: usize = 512 << 10;
+const BATCH_PARCELS: usize = 200;
+
+pub struct Importer<'a> {
+    pub store: &'a Store,
+    pub owners: Owners<'a>,
+    pub report: Report,
+}
+
+impl Importer<'_> {
+    /// Says whether the file could be read to its end. `from` is the path that the person named.
+    pub fn read(&mut self, export: &Export, from: Option<&Path>) -> Result<bool> {
+        let start = self.report.bar.position();
+        let mut file = File { importer: self, export, from, start, batch: Vec::new(), bytes: 0 };
+        let outcome = match export.read(&mut file) {
+            Err(error) if Fault::of(&error).is_some() => return Err(error),
+            outcome => file.flush().map(|()| outcome)?,
+        };
+        self.report.bar.set_position(start + export.entry.size());
+        Ok(outcome.inspect_err(|error| self.report.skip(1, &describe(error))).is_ok())
+    }
+}
+
+/// The reading of one file.
+struct File<'a, 'b> {
+    importer: &'a mut Importer<'b>,
+    export: &'a Export,
+    from: Option<&'a Path>,
+    /// Where the bar stood before it.
+    start: u64,
+    batch: Vec<Delivery>,
+    bytes: usize,
+}
+
+impl File<'_, '_> {
+    fn flush(&mut self) -> Result<()> {
+        let (batch, report) = (std::mem::take(&mut self.batch), &mut self.importer.report);
+        self.bytes = 0;
+        for (delivery, new) in batch.iter().zip(self.importer.store.import(&batch, self.from)?) {
+            let sessions = usize::from(new.turns > 0);
+            report.add(
+                &delivery.project,
+                Tally { sessions, turns: new.turns, facts: new.facts, skipped: 0 },
+            );
+            report.elsewhere += usize::from(new.is_elsewhere);
+        }
+        report.bar.set_position(self.start + self.export.entry.consumed());
+        Ok(())
+    }
+}
+
+impl Sink for File<'_, '_> {
+    fn take(&mut self, parcel: Parcel) -> Result<()> {
+        let Some(project) = self.importer.owners.project_of(&parcel.owner)? else { return Ok(()) };
+        let texts = parcel.messages.iter().map(|message| message.text.len());
+        // A fact takes as long to store as many bytes of history.
+        self.bytes += texts.sum::<usize>() + 4096 * parcel.memories.len();
+        self.batch.push(Delivery { parcel, project });
+        if self.bytes >= BATCH_BYTES || self.batch.len() >= BATCH_PARCELS {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn skip(&mut self, what: &str) {
+        self.importer.report.skip(1, &format!("{}: {what}", self.export.entry.location()));
+    }
+
+    fn note(&mut self, what: &str) {
+        self.importer.report.note(what);
+    }
+
+    fn restore(&mut self, _lines: &mut dyn BufRead) -> Result<()> {
+        bail!("this release cannot restore an export")
+    }
+}

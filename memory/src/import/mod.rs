@@ -1,0 +1,148 @@
+//! Imports: stores what other products hold as history and facts, once however often it is offered.
+
+mod facts;
+mod parcel;
+mod turns;
+mod undo;
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use parcel::{Memory, Message, Owner, Parcel};
+pub use undo::{Selection, Undone};
+
+use crate::id::short_hash;
+use crate::text::clip;
+use crate::{Fact, Project, Session, Store, Trust, redact};
+
+const MAX_TITLE_BYTES: usize = 300;
+const MAX_LINK_BYTES: usize = 2000;
+
+pub struct Delivery {
+    pub parcel: Parcel,
+    pub project: Project,
+}
+
+/// What was new in a parcel.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Imported {
+    pub turns: usize,
+    pub facts: usize,
+    /// An earlier import put it in another project, where it stays.
+    pub is_elsewhere: bool,
+}
+
+/// The way back to an imported session.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Origin {
+    pub title: Option<String>,
+    /// An address, or a file's path.
+    pub link: Option<String>,
+}
+
+impl Store {
+    /// Stores `deliveries` in one transaction. `from` is the path that the person named; without
+    /// one, what they have forgotten with [`Self::forget_sessions`] stays away.
+    pub fn import(&self, deliveries: &[Delivery], from: Option<&Path>) -> Result<Vec<Imported>> {
+        // Redaction and extraction come before the lock, so that hooks wait less.
+        let mut prepared = Vec::new();
+        for Delivery { parcel, project } in deliveries {
+            let digest = short_hash(format!("{parcel:?}").as_bytes()) as i64;
+            let (known, is_forgotten, is_elsewhere) = self.standing_of(parcel, project)?;
+            let is_due = match is_forgotten {
+                true => from.is_some(),
+                false => known != Some(digest) && !is_elsewhere,
+            };
+            let turns =
+                (is_due && !project.is_paused()).then(|| turns::prepare(parcel, self.now()));
+            prepared.push((turns, digest, is_elsewhere && !is_forgotten));
+        }
+        let store = || {
+            let mut all = Vec::new();
+            for (delivery, (turns, digest, is_elsewhere)) in deliveries.iter().zip(&prepared) {
+                let mut imported = Imported { is_elsewhere: *is_elsewhere, ..Imported::default() };
+                if let Some(turns) = turns {
+                    let row = self.note_parcel(delivery, *digest, from)?;
+                    self.import_turns(delivery, row, turns, &mut imported)?;
+                    self.import_memories(delivery, row, &mut imported)?;
+                }
+                all.push(imported);
+            }
+            Ok(all)
+        };
+        if prepared.iter().any(|(turns, ..)| turns.is_some()) { self.write(store) } else { store() }
+    }
+
+    pub fn origin(&self, session: Session) -> Result<Origin> {
+        let sql = "SELECT title, link FROM sessions JOIN parcels ON session = id
+                   WHERE agent = ? AND name = ?";
+        let origin = self.memory.row(sql, (session.agent, session.id), |row| {
+            Ok(Origin { title: row.get(0)?, link: row.get(1)? })
+        });
+        Ok(origin?.unwrap_or_default())
+    }
+
+    /// Its digest at the last import, whether it was forgotten, and whether another project has it.
+    fn standing_of(&self, parcel: &Parcel, project: &Project) -> Result<(Option<i64>, bool, bool)> {
+        let sql = format!(
+            "SELECT digest, is_forgotten, space NOT IN ({}) FROM sessions
+             LEFT JOIN parcels ON session = id WHERE agent = ? AND name = ?",
+            project.own_spaces()
+        );
+        let key = (&parcel.source, parcel.session());
+        Ok(self.memory.row(&sql, key, |row| row.try_into())?.unwrap_or_default())
+    }
+
+    fn note_parcel(&self, delivery: &Delivery, digest: i64, from: Option<&Path>) -> Result<i64> {
+        let Delivery { parcel, project } = delivery;
+        let session = Session { agent: &parcel.source, id: &parcel.session() };
+        self.admit_again(session)?;
+        let row = self.session_row(project, session)?;
+        // Only what is said from now on may go to a model.
+        self.memory.run("UPDATE sessions SET sent = ? WHERE id = ?", (i64::MAX, row))?;
+        let clean = |text: &Option<String>, max_bytes| {
+            text.as_deref().map(|text| clip(&redact(text), max_bytes)).filter(|it| !it.is_empty())
+        };
+        let mut title = clean(&parcel.title, MAX_TITLE_BYTES);
+        if let Some(words) = &title {
+            title = self.forgotten_at(project, words)?.map_or(title, |_| None);
+        }
+        self.memory.run(
+            "INSERT INTO parcels (session, title, link, path, digest) VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT DO UPDATE SET title = ifnull(?2, title), link = ifnull(?3, link),
+                 path = ifnull(path, ?4), digest = ?5",
+            (
+                row,
+                title,
+                clean(&parcel.link, MAX_LINK_BYTES),
+                from.map(Path::to_string_lossy),
+                digest,
+            ),
+        )?;
+        Ok(row)
+    }
+}
+
+impl Parcel {
+    /// The id, as it is stored.
+    fn session(&self) -> String {
+        match redact(&self.id) {
+            id if id == self.id && clip(&id, MAX_LINK_BYTES) == id => id.into(),
+            _ => crate::id::record_id(&self.source, &self.id),
+        }
+    }
+}
+
+impl Fact {
+    /// It came from the memory that `agent` keeps for itself on this machine.
+    pub(crate) fn is_known_to(&self, agent: &str) -> bool {
+        let keeper = self.agent.as_deref().and_then(|source| source.strip_suffix("-memory"));
+        self.trust == Trust::Imported
+            && self.filing.author == crate::log::ME
+            && keeper == Some(agent)
+    }
+}

@@ -1,0 +1,83 @@
+//! The one shape that every importer converts to. Its text is not yet redacted or capped.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use crate::{Kind, Role, Scope};
+
+/// A chat, a document, another tool's session, or a set of memories. It is stored as a session.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parcel {
+    /// The product that it comes from, such as `chatgpt`. It is shown as the agent.
+    pub source: String,
+    /// Unique within the source, and the same in every export of it.
+    pub id: String,
+    pub title: Option<String>,
+    /// The way back to it: an address, or a file's path.
+    pub link: Option<String>,
+    pub owner: Owner,
+    /// In order. They become searchable history.
+    pub messages: Vec<Message>,
+    /// They become facts.
+    pub memories: Vec<Memory>,
+    /// Candidates may be drawn from its prompts.
+    pub yields_facts: bool,
+    /// What an earlier import had of it, and this one lacks, is gone from the source.
+    pub is_whole: bool,
+}
+
+/// Whose it is, as far as its source says.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Owner {
+    /// The person's, in every project.
+    #[default]
+    Person,
+    /// The project that it is imported in.
+    Here,
+    /// The project at this folder, which may be gone.
+    Folder(PathBuf),
+    /// The project that the source calls this.
+    Named(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Message {
+    /// Unique within the source. Without one it is known by its parcel, its role and its words.
+    pub key: Option<String>,
+    pub role: Role,
+    pub at: Timestamp,
+    /// Of any length: a long one is stored as several turns.
+    pub text: String,
+    /// From 1.
+    pub page: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Memory {
+    /// Unique within the source, and kept when the memory is edited there. Without one it is known
+    /// by its parcel and its words.
+    pub key: Option<String>,
+    /// When it was last written.
+    pub at: Timestamp,
+    /// One that is too long for a fact is kept as a note in history.
+    pub text: String,
+    pub why: Option<String>,
+    /// These two are told from the text if they are left out.
+    pub kind: Option<Kind>,
+    pub scope: Option<Scope>,
+    /// Otherwise the source has deleted or replaced it, and an earlier import of it is retired.
+    pub is_live: bool,
+}
+
+impl Message {
+    pub fn new(role: Role, at: Timestamp, text: impl Into<String>) -> Self {
+        Self { key: None, role, at, text: text.into(), page: None }
+    }
+}
+
+impl Memory {
+    pub fn new(at: Timestamp, text: impl Into<String>) -> Self {
+        Self { key: None, at, text: text.into(), why: None, kind: None, scope: None, is_live: true }
+    }
+}

@@ -1,0 +1,93 @@
+//! A parcel's messages, as turns.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::facts::is_too_long;
+use super::{Delivery, Imported, Message, Parcel};
+use crate::capture::{NewTurn, sightings};
+use crate::id::record_id;
+use crate::text::{pieces, visible};
+use crate::{Reception, Role, Session, Status, Store, Trust, extract, redact};
+
+/// As much as a turn of an agent's session keeps.
+const MESSAGE_BYTES: usize = 8 << 10;
+/// Short enough that a hit points at one thought, and that its vector covers most of it.
+const PASSAGE_BYTES: usize = 1000;
+
+pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
+    let long = parcel.memories.iter().filter(|memory| memory.is_live && is_too_long(memory));
+    let notes = long.map(|memory| {
+        let words: Vec<_> = [&memory.text].into_iter().chain(&memory.why).cloned().collect();
+        Message::new(Role::Note, memory.at, words.join("\n"))
+    });
+    let (notes, mut repeats, mut turns) = (notes.collect::<Vec<_>>(), HashMap::new(), Vec::new());
+    for message in parcel.messages.iter().chain(&notes) {
+        let text = visible(&message.text);
+        let text = redact(&text);
+        let is_spoken = matches!(message.role, Role::Prompt | Role::Reply);
+        let max_bytes = if is_spoken { MESSAGE_BYTES } else { PASSAGE_BYTES };
+        for (place, piece) in pieces(&text, max_bytes).enumerate() {
+            let key = match &message.key {
+                Some(key) => format!("{key}\n{place}"),
+                // Two exports of one chat differ in markup and spacing.
+                None => {
+                    let words = piece.replace(|c: char| is_spoken && !c.is_alphanumeric(), "");
+                    let key =
+                        format!("{}\n{}\n{:?}\n{words}", parcel.id, message.role, message.page);
+                    let count = repeats.entry(record_id("", &key)).or_insert(0);
+                    *count += 1;
+                    format!("{key}\n{count}")
+                }
+            };
+            let may_state = parcel.yields_facts && message.role == Role::Prompt && place == 0;
+            let mut drafts =
+                if may_state { extract(piece, Reception::WorkedOn) } else { Vec::new() };
+            drafts.iter_mut().for_each(|draft| draft.status = Status::Candidate);
+            turns.push(NewTurn {
+                id: record_id(&parcel.source, &key),
+                role: message.role,
+                at: message.at.min(now),
+                text: piece.into(),
+                error: None,
+                page: message.page,
+                sightings: sightings(piece, drafts, Trust::Imported),
+                reception: None,
+            });
+        }
+    }
+    turns
+}
+
+impl Store {
+    pub(super) fn import_turns(
+        &self,
+        Delivery { parcel, project }: &Delivery,
+        row: i64,
+        turns: &[NewTurn],
+        imported: &mut Imported,
+    ) -> Result<()> {
+        if parcel.is_whole {
+            let kept: HashSet<_> = turns.iter().map(|turn| &turn.id).collect();
+            let sql = "SELECT seq, id FROM turns WHERE session = ?";
+            for (seq, id) in self.memory.rows::<(i64, String)>(sql, [row], |row| row.try_into())? {
+                if !kept.contains(&id) {
+                    self.drop_turns("seq = ?", seq)?;
+                }
+            }
+        }
+        let session = Session { agent: &parcel.source, id: &parcel.session() };
+        let kept = turns.iter().filter(|turn| project.keeps_what_was_said_at(turn.at));
+        for turn in self.without_forgotten(project, kept.cloned().collect())? {
+            let Some(seq) = self.insert_turn(row, &turn)? else { continue };
+            imported.turns += 1;
+            for sighting in &turn.sightings {
+                let fact = self.learn(project, session, (seq, turn.at), sighting)?;
+                imported.facts += usize::from(fact.is_some());
+            }
+        }
+        Ok(())
+    }
+}
