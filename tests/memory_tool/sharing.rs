@@ -91,7 +91,7 @@ fn forgetting_reaches_into_files_and_keeps_the_words_out() {
     assert_eq!(app.read(NOTES), ["# Notes\r", "[forgotten]\r", "Walls are white. [forgotten]\r"]);
     assert_eq!(texts(&app.search("walls")), ["Walls are white. [forgotten]"]);
     for word in ["quokka", "zanzibar"] {
-        assert_eq!(files_holding(&app.sandbox.data(), word), [PathBuf::new(); 0]);
+        assert_eq!(files_holding(&app.sandbox.data(), word), Vec::<PathBuf>::new());
     }
     assert_holds!(app.refuse(insert(NOTES, 1, "* the staging host is Zanzibar")), "line 2");
     app.run(insert(NOTES, 1, "Floors are oak"));
@@ -114,7 +114,7 @@ fn secrets_and_paused_projects_are_refused() {
         assert_holds!(refusal, "GitHub token");
         assert_lacks!(refusal, &token);
     }
-    assert_eq!(files_holding(&app.sandbox.data(), &token), [PathBuf::new(); 0]);
+    assert_eq!(files_holding(&app.sandbox.data(), &token), Vec::<PathBuf>::new());
     app.crosslore(&["pause"]);
     assert_holds!(app.refuse(view(NOTES)), "paused");
 }
