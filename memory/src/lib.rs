@@ -56,7 +56,7 @@ pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
 pub use symbols::{
     Definition, Language, Link, Outline, Relation, Symbol, SymbolCounts, SymbolKind, Use,
 };
-pub use text::error_line;
+pub use text::failure_of;
 pub use timeline::{Happening, Moment, Span, Timeline};
 pub use trust::{Check, Trial, Verdicts};
 pub use vocabulary::{Kind, Scope, Status, Trust};

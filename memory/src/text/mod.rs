@@ -7,7 +7,7 @@ mod pieces;
 mod words;
 
 pub(crate) use clean::{cap, clip, ends_in_fence, one_line, visible};
-pub use error::error_line;
+pub use error::failure_of;
 pub(crate) use error::{Paste, error_words};
 pub(crate) use list::List;
 pub(crate) use pieces::pieces;

@@ -125,7 +125,8 @@ pub fn outcome(line: &Object, result: &Object, open: &mut OpenCalls) -> Vec<Act>
             failure(&intent, &result.get("content").texts().join("\n")).into_iter().collect()
         }
         Some(Intent::Run(line)) if ran_to_end => {
-            text::command(&line, 0, String::new).into_iter().collect()
+            let output = || result.get("content").texts().join("\n");
+            text::command(&line, 0, output).into_iter().collect()
         }
         Some(Intent::Edit(paths)) => paths.into_iter().map(Act::Edit).collect(),
         Some(Intent::Plan(change)) => planned(change, &details, result).into_iter().collect(),

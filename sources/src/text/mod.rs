@@ -5,7 +5,7 @@ mod output;
 mod patch;
 mod shell;
 
-use crosslore_memory::{Act, Exhibit, error_line};
+use crosslore_memory::{Act, Exhibit, failure_of};
 
 pub use self::patch::patched_files;
 pub use self::shell::runs_only_us;
@@ -43,7 +43,7 @@ pub fn answer(question: &str, answer: &str) -> Option<Act> {
 
 /// A command that ran to its end. Of `output`, only one line is kept, and only on failure.
 pub fn command(line: &str, exit_code: i64, output: impl FnOnce() -> String) -> Option<Act> {
-    let error = (exit_code != 0).then(|| error_line(&output()));
+    let error = failure_of(line, exit_code, output);
     (!line.trim().is_empty()).then(|| Act::Command { line: line.trim().to_owned(), error })
 }
 
