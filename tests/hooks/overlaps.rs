@@ -57,6 +57,15 @@ fn a_sibling_worktree_counts_and_another_repository_does_not() {
 }
 
 #[test]
+fn a_link_counts_as_the_file_that_it_points_to() {
+    let (sandbox, app) = in_repository();
+    let file = sandbox.write(app.join("AGENTS.md"), "");
+    std::os::unix::fs::symlink("AGENTS.md", app.join("CLAUDE.md")).unwrap();
+    before_edit(Chat::new(&sandbox, &app).ask(TASK), &app.join("CLAUDE.md"));
+    assert_holds!(before_edit(&Chat::new(&sandbox, &app), &file), "AGENTS.md", TASK);
+}
+
+#[test]
 fn an_old_or_refused_edit_is_not_told() {
     let (sandbox, app) = in_repository();
     let file = app.join("notes.md");

@@ -45,6 +45,9 @@ pub fn tell_held(call: &Call) {
 
 fn edit(call: &Call, file: &Path) -> Option<Edit> {
     let file = call.payload.cwd.clone().unwrap_or_else(|| call.place.folder()).join(file);
+    // CLAUDE.md is often a link to AGENTS.md.
+    let target = file.canonicalize().ok().filter(|it| it.starts_with(&call.place.checkout));
+    let file = target.unwrap_or(file);
     let mut place = place::of(file.parent()?);
     // Outside a repository, only the session knows where its project begins.
     if !place.is_repository {
