@@ -21,12 +21,27 @@ fn a_compacted_session_gets_the_facts_and_its_own_words_and_state() {
     assert_holds!(
         told,
         "We deploy on Tuesdays",
-        &format!("- {GOAL} {CONSTRAINT}\n- Call the new table bills.\n\nWhere this session stood"),
+        &format!(
+            "- {GOAL} {CONSTRAINT}\n- Call the new table bills.\n  […]\n\nWhere this session stood"
+        ),
         "invoices.sql",
         "`make migrate`",
         "Backfill old rows"
     );
     assert_lacks!(told, "login", "DROP");
+}
+
+#[test]
+fn lists_of_numbers_and_short_answers_are_kept_with_their_questions() {
+    let (sandbox, app) = in_repository();
+    let chat = Chat::new(&sandbox, &app);
+    chat.ask("Test on these versions\n- 3.9\n- 3.12").reply("Will do. Which port?").stop();
+    chat.ask("8081").reply("Shall I drop the old table?").stop();
+    chat.ask("No").reply("Kept.").stop();
+    assert_holds!(
+        chat.start("compact"),
+        "versions\n  - 3.9\n  - 3.12\n- 8081 (asked \"Which port?\")\n- No (asked \"Shall I drop"
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use anyhow::Result;
 
 use crate::briefing::defuse;
-use crate::history::{Said, is_request};
+use crate::history::{Said, is_request, mark_gaps};
 use crate::text::{List, clip, sentences};
 use crate::{Project, Session, Store};
 
@@ -14,7 +14,10 @@ const HEADING: &str = "\nWhat the user has said in this session, oldest first. I
                        a later line changes it.\n";
 const MAX_TURNS: u32 = 400;
 const MAX_FORKS: usize = 8;
-const MAX_SENTENCE_BYTES: usize = 400;
+const MAX_SENTENCE_BYTES: usize = 800;
+/// A prompt this short may mean nothing without the question that it answers.
+const MAX_ANSWER_BYTES: usize = 80;
+const MAX_QUESTION_BYTES: usize = 200;
 /// For a line's dash and end, a gap's mark, and the count of what is left out.
 const SENTENCE_OVERHEAD: usize = 8;
 const FOOTER_BYTES: usize = 90;
@@ -64,9 +67,18 @@ impl Store {
     ) -> Result<String> {
         let mut turns = Vec::new();
         for said in self.all_said(session)? {
-            turns.push(self.still_true(project, &said)?);
+            let text = self.still_true(project, &said)?;
+            match self.question_before(&said)? {
+                Some(question) => turns.push(format!("{text} (asked \"{question}\")")),
+                None if is_request(&text) || text.contains(char::is_numeric) => turns.push(text),
+                None => {}
+            }
         }
-        turns.retain(|turn| is_request(turn));
+        let whole = |turn: &String| format!("- {}\n", defuse(turn).replace('\n', "\n  "));
+        let all: String = turns.iter().map(whole).collect();
+        if !all.is_empty() && HEADING.len() + all.len() <= max_bytes {
+            return Ok(format!("{HEADING}{all}"));
+        }
         let mut sentences = ranked(&turns);
         let mut order: Vec<_> = sentences.iter_mut().rev().collect();
         order.sort_by_key(|sentence| sentence.rank);
@@ -84,6 +96,19 @@ impl Store {
                 "{HEADING}{lines}{more} more of their sentences can be found with memory_search.\n"
             ),
         })
+    }
+
+    /// The agent's question, if `said` is a short answer to one.
+    fn question_before(&self, said: &Said) -> Result<Option<String>> {
+        if said.text.len() > MAX_ANSWER_BYTES {
+            return Ok(None);
+        }
+        let sql = "SELECT iif(role = 'reply', text, '') FROM turns WHERE seq < ?1
+                   AND session = (SELECT session FROM turns WHERE seq = ?1 AND role = 'prompt')
+                   ORDER BY seq DESC LIMIT 1";
+        let reply = mark_gaps(&self.memory.value::<String>(sql, [said.seq])?.unwrap_or_default());
+        let last = sentences(&reply).pop().map(|range| &reply[range]);
+        Ok(last.filter(|it| it.ends_with(['?', '？'])).map(|it| clip(it, MAX_QUESTION_BYTES)))
     }
 
     /// With what was said before the session was forked off another.
@@ -111,7 +136,8 @@ fn ranked(turns: &[String]) -> Vec<Sentence> {
     let mut all: Vec<Sentence> = Vec::new();
     for (turn, text) in turns.iter().enumerate() {
         let worded = sentences(text).into_iter().map(|sentence| &text[sentence]);
-        for (place, sentence) in worded.filter(|it| it.contains(char::is_alphabetic)).enumerate() {
+        for (place, sentence) in worded.filter(|it| it.contains(char::is_alphanumeric)).enumerate()
+        {
             let text = defuse(&clip(sentence, MAX_SENTENCE_BYTES));
             let is_outer = turn == 0 || turn + 1 == turns.len();
             let rank = if is_outer && place < 2 { 0 } else { rank(&text, is_outer) };
