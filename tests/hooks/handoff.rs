@@ -98,8 +98,57 @@ fn a_session_that_only_continued_passes_on_the_goal_before_it() {
     let opening = format!("Continue this work.\n\n{}", sandbox.run(&app, &["handoff"]));
     Chat::new(&sandbox, &app).ask(&opening).edit("src/discount.ts").ask("ok, go on").stop();
     let told = briefing(&sandbox, &app);
-    assert_holds!(told, &format!("typed: \"{GOAL}\"\n- Files changed: src/discount.ts\n"));
+    assert_holds!(
+        told,
+        &format!("typed: \"{GOAL}\"\n- Files changed: src/discount.ts, src/checkout.ts\n")
+    );
+    assert_holds!(told, "`pnpm test checkout`");
     assert_eq!(sandbox.facts(&app).len(), 0);
+}
+
+#[test]
+fn a_follow_up_and_a_compaction_keep_the_goal_that_was_taken_over() {
+    let (sandbox, app) = in_repository();
+    killed(&sandbox, &app);
+    let next = Chat::new(&sandbox, &app);
+    next.ask("continue where Claude left off").edit("a.ts").ask("Make the label grey.").stop();
+    assert_holds!(briefing(&sandbox, &app), GOAL, "Then: \"Make the label grey.");
+    assert_holds!(next.start("compact"), GOAL);
+    Chat::new(&sandbox, &app).ask("hi").ask("Restyle the login.").edit("login.css").stop();
+    assert_lacks!(briefing(&sandbox, &app), GOAL, "checkout");
+}
+
+#[test]
+fn the_current_task_is_told_and_words_from_before_it_are_marked() {
+    let (sandbox, app) = in_repository();
+    let chat = Chat::new(&sandbox, &app);
+    for page in ["login", "search", "billing", "profile", "help"] {
+        chat.ask(&format!("Restyle the {page} page.")).edit(page).reply("All done.").stop();
+    }
+    chat.ask(GOAL).edit("src/checkout.ts").ask("Mind the rounding.");
+    chat.tool("Bash", json!({"command": "pytest 2>&1 | tail"}), "== 1 failed in 2s ==", false);
+    let told = briefing(&sandbox, &app);
+    assert_holds!(told, GOAL, "rounding", "said before the last request", "`pytest 2>&1 | tail`");
+}
+
+#[test]
+fn a_side_question_does_not_hide_the_task() {
+    let (sandbox, app) = in_repository();
+    killed(&sandbox, &app).stop();
+    Chat::new(&sandbox, &app).ask("Is staging up?").fail("./ping.sh staging", "timeout").stop();
+    assert_holds!(briefing(&sandbox, &app), "Is staging up?", "changed src/checkout.ts", GOAL);
+}
+
+#[test]
+fn what_is_still_to_do_outlasts_a_long_report() {
+    let (sandbox, app) = in_repository();
+    let parts =
+        |verb| (0..20).map(|n| format!("- **{verb}** part {n} of the form\n")).collect::<String>();
+    let report =
+        format!("{}## Still to do\n- Expiry dates\n\n{}", parts("Changed"), parts("Tested"));
+    killed(&sandbox, &app).reply(&report).stop();
+    let told = briefing(&sandbox, &app);
+    assert_holds!(told, "\"Changed part 0 of the form. Changed", "Still to do: Expiry dates.");
 }
 
 #[test]
@@ -125,7 +174,7 @@ fn what_the_agent_took_from_tool_output_is_left_out() {
     let told = briefing(&sandbox, &app);
     assert_holds!(
         told,
-        "\"The form has its field now. Validation is still missing",
+        "\"The form has its field now. […] Validation is still missing",
         "Style the field"
     );
     assert_lacks!(told, "evil", "staging", "rm -rf");
@@ -183,7 +232,7 @@ fn a_long_session_makes_a_short_section() {
     chat.reply(&"I changed another of the parts. ".repeat(300)).stop();
     let told = briefing(&sandbox, &app);
     assert_holds!(told, "Files changed: src/parts/part", " more\n");
-    assert!(told.len() < 1800, "{told}");
+    assert!(told.len() < 2000, "{told}");
     assert!(sandbox.run(&app, &["handoff"]).len() > 2 * told.len());
 }
 

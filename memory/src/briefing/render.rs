@@ -98,7 +98,10 @@ impl Entry {
         let labels = [
             (fact.status == Status::Candidate).then(|| "unconfirmed".into()),
             (fact.trust == Trust::Agent).then(|| "saved by an agent".into()),
-            (fact.trust == Trust::Observed).then(|| "observed".into()),
+            match fact.filing.body.expires {
+                Some(_) => Some("a shared handoff: take it up only if the user asks".into()),
+                None => (fact.trust == Trust::Observed).then(|| "observed".into()),
+            },
             (fact.agent.as_ref().filter(|_| fact.trust == Trust::Imported))
                 .map(|source| format!("imported from {source}")),
             fact.stale

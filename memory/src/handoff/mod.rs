@@ -3,11 +3,14 @@
 //! It is worked out on read from stored turns, so it needs no model and no clean end of a session.
 
 mod failure;
+mod goal;
 mod recap;
 mod render;
 mod share;
 mod vetting;
+mod words;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -17,15 +20,12 @@ use serde::Serialize;
 pub(crate) use render::Length;
 pub use vetting::Vetting;
 
-use crate::history::{Said, Trace, mark_gaps};
+use crate::history::{Trace, is_request, mark_gaps};
 use crate::store::timestamp;
 use crate::{Project, Session, Store};
 
 /// Long enough for a weekend.
 const LIFETIME: SignedDuration = SignedDuration::from_hours(4 * 24);
-/// How many sessions in a row may have begun with "continue".
-const MAX_RELAYS: usize = 5;
-const MAX_LATER_REQUESTS: u32 = 8;
 
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -43,6 +43,11 @@ pub struct Handoff {
     pub todos: Vec<String>,
     /// The agent's last reply, less what it took from tool output. Nothing until that is checked.
     pub last_words: Option<String>,
+    /// The person asked for more after those words, and got no reply.
+    pub is_cut_short: bool,
+    /// The last session to change a file, if this one changed none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier: Option<Box<Handoff>>,
     /// The check that the last words wait for.
     #[serde(skip)]
     pub vetting: Option<Vetting>,
@@ -54,7 +59,7 @@ struct Worker {
     agent: String,
     session: String,
     active_at: i64,
-    /// With the time of each one's first change.
+    /// With the time of each one's last change, newest first.
     files: Vec<(String, i64)>,
     failure: Option<failure::Failure>,
 }
@@ -75,18 +80,19 @@ impl Store {
         length: Length,
     ) -> Result<Option<Handoff>> {
         let Some(worker) = self.worker_before(project, i64::MAX)? else { return Ok(None) };
-        let mut requests = self.requests(project, &worker, length)?;
-        // A session that was only told to continue works towards the goal of the one before it.
-        let mut before = worker.active_at;
-        for _ in 0..MAX_RELAYS {
-            let earlier = requests.is_empty().then(|| self.worker_before(project, before));
-            let Some(earlier) = earlier.transpose()?.flatten() else { break };
-            (requests, before) = (self.requests(project, &earlier, length)?, earlier.active_at);
+        let relay = self.relay(project, worker)?;
+        let mut handoff = self.handoff_of(project, &relay, length)?;
+        // A side question with one failed command must not hide the task.
+        let before = relay.last().filter(|_| handoff.files.is_empty());
+        let earlier = before.map(|first| self.worker_before(project, first.active_at));
+        if let Some(worker) = earlier.transpose()?.flatten().filter(|it| !it.files.is_empty()) {
+            let earlier = self.handoff_of(project, &self.relay(project, worker)?, Length::Short)?;
+            handoff.earlier = Some(earlier.into());
         }
-        Ok(Some(Handoff { requests, ..self.state_of(project, worker)? }))
+        Ok(Some(handoff))
     }
 
-    /// A session's own work, without the requests.
+    /// A session's own work. Its requests are only those that it took over.
     pub(crate) fn own_handoff(
         &self,
         project: &Project,
@@ -94,7 +100,10 @@ impl Store {
     ) -> Result<Option<Handoff>> {
         let sql = "SELECT id, agent, name, active_at FROM sessions WHERE agent = ? AND name = ?";
         let row = self.memory.row(sql, (session.agent, session.id), |row| row.try_into())?;
-        row.map(|row| self.state_of(project, self.worker(row, 0)?)).transpose()
+        let Some(row) = row else { return Ok(None) };
+        let relay = self.relay(project, self.worker(row, 0)?)?;
+        let requests = self.requests(project, &relay[1..], Length::Short)?;
+        Ok(Some(Handoff { requests, ..self.state_of(project, &relay)? }))
     }
 
     fn worker_before(&self, project: &Project, before: i64) -> Result<Option<Worker>> {
@@ -118,7 +127,7 @@ impl Store {
 
     fn worker(&self, session: (i64, String, String, i64), since: i64) -> Result<Worker> {
         let (row, agent, session, active_at) = session;
-        let sql = "SELECT path, min(at) FROM touches WHERE session = ? AND at >= ?
+        let sql = "SELECT path, max(at) FROM touches WHERE session = ? AND at >= ?
                    GROUP BY +path ORDER BY max(at) DESC, path";
         let mut files: Vec<(String, i64)> =
             self.memory.rows(sql, (row, since), |row| row.try_into())?;
@@ -127,62 +136,53 @@ impl Store {
         Ok(Worker { row, agent, session, active_at, files, failure: self.failure(row, since)? })
     }
 
-    /// The first, the one that set off the work, and the latest.
-    fn requests(&self, project: &Project, worker: &Worker, length: Length) -> Result<Vec<String>> {
-        let edits = worker.files.iter().map(|file| file.1);
-        let began = edits.chain(worker.failure.as_ref().map(|failure| failure.at)).min();
-        let mut requests: Vec<Said> = [
-            self.first_request(project, worker.row)?,
-            self.request_until(project, worker.row, began.unwrap_or(0))?,
-            self.request_until(project, worker.row, i64::MAX)?,
-        ]
-        .into_iter()
-        .flatten()
-        .collect();
-        if length == Length::Long {
-            let latest = "session = ? AND role IN ('prompt', 'answer') ORDER BY seq DESC LIMIT ?";
-            for said in self.persons_turns(latest, (worker.row, MAX_LATER_REQUESTS))? {
-                requests.extend(self.as_request(project, said)?);
-            }
-        }
-        requests.sort_by_key(|request| request.seq);
-        requests.dedup_by(|a, b| a.text == b.text);
-        Ok(requests.into_iter().map(|request| request.text).collect())
+    fn handoff_of(&self, project: &Project, relay: &[Worker], length: Length) -> Result<Handoff> {
+        let requests = self.requests(project, relay, length)?;
+        Ok(Handoff { requests, ..self.state_of(project, relay)? })
     }
 
-    fn state_of(&self, project: &Project, worker: Worker) -> Result<Handoff> {
+    /// To-dos and words are the last session's alone, since it may have dealt with earlier ones.
+    fn state_of(&self, project: &Project, relay: &[Worker]) -> Result<Handoff> {
+        let worker = &relay[0];
         let sql = "SELECT text FROM todos WHERE session = ? AND is_open ORDER BY rowid";
         let todos: Vec<String> = self.memory.rows(sql, [worker.row], |row| row.get(0))?;
         let session = Session { agent: &worker.agent, id: &worker.session };
-        let reply = self.last_reply(project, worker.row)?;
+        let (seq, reply) = self.last_reply(project, worker.row)?;
+        let later =
+            self.persons_turns("session = ? AND role = 'prompt' AND seq > ?", (worker.row, seq))?;
         let todos = todos.iter().map(|todo| mark_gaps(todo)).collect();
         let vetted = self.vet(session, &reply, todos)?;
+        let mut told = HashSet::new();
+        let files = relay.iter().flat_map(|worker| &worker.files).map(|file| &file.0);
+        let failure = relay.iter().find_map(|worker| worker.failure.as_ref());
         Ok(Handoff {
-            agent: worker.agent,
-            session: worker.session,
+            agent: worker.agent.clone(),
+            session: worker.session.clone(),
             branch: project.place.branch_name(),
             at: timestamp(worker.active_at),
             requests: Vec::new(),
-            files: worker.files.into_iter().map(|file| file.0).collect(),
-            failing_command: worker.failure.map(|failure| failure.command),
+            files: files.filter(|file| told.insert(*file)).cloned().collect(),
+            failing_command: failure.map(|failure| failure.command.clone()),
             todos: vetted.todos,
             last_words: vetted.words,
+            is_cut_short: later.iter().any(|prompt| is_request(&prompt.text)),
+            earlier: None,
             vetting: vetted.due,
         })
     }
 
-    /// Blanked where it repeats something that the person said and that no longer holds.
-    fn last_reply(&self, project: &Project, session: i64) -> Result<String> {
+    /// With its `seq`. Blanked where it repeats something that the person said and that no longer holds.
+    fn last_reply(&self, project: &Project, session: i64) -> Result<(i64, String)> {
         let sql = "SELECT seq, text FROM turns WHERE session = ? AND role = 'reply'
                    ORDER BY seq DESC LIMIT 1";
         let reply: Option<(i64, String)> = self.memory.row(sql, [session], |row| row.try_into())?;
-        let Some((seq, mut reply)) = reply else { return Ok(String::new()) };
+        let Some((seq, mut reply)) = reply else { return Ok(Default::default()) };
         let before = "session = ? AND role = 'prompt' AND seq < ? ORDER BY seq DESC LIMIT 1";
         for prompt in self.persons_turns(before, (session, seq))? {
             for wording in self.outdated_in(project, &prompt)? {
                 Trace::new(wording, None).scrub_repeats(&mut reply);
             }
         }
-        Ok(mark_gaps(&reply))
+        Ok((seq, mark_gaps(&reply)))
     }
 }

@@ -1,12 +1,13 @@
 //! The words of a handoff.
 
 use super::Handoff;
+use super::words::shortened;
 use crate::briefing::defuse;
 use crate::text::clip;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Length {
-    /// For a briefing: at most about 1,800 bytes, and usually a third of that.
+    /// For a briefing: at most about 2,000 bytes, and usually a third of that.
     Short,
     Long,
 }
@@ -52,11 +53,19 @@ impl Handoff {
                 .map(|line| format!("Last failing command: `{}`", clip(line, length.scale(160)))),
             list(&self.todos, 260, "; ").map(|todos| format!("Its open to-dos: {todos}")),
             self.last_words.as_ref().map(|words| {
-                let words = clip(words, length.scale(400));
+                let words = shortened(words, length.scale(400));
+                let when = if self.is_cut_short { " before the last request" } else { "" };
                 format!(
-                    "What {} last said, in its own words and unverified: \"{words}\"",
+                    "What {} last said{when}, in its own words and unverified: \"{words}\"",
                     self.agent
                 )
+            }),
+            self.earlier.as_ref().map(|earlier| {
+                let goal = earlier.requests.first().map(|goal| clip(goal, length.scale(200)));
+                let files = fitting(&earlier.files, length.scale(120), ", ");
+                let purpose =
+                    goal.map(|goal| format!(", when asked: \"{goal}\"")).unwrap_or_default();
+                format!("Before that, a session of {} changed {files}{purpose}", earlier.agent)
             }),
         ];
         requests.chain(state).flatten().map(|line| format!("- {}\n", defuse(&line))).collect()

@@ -6,13 +6,11 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::words::{GAP, own_sentences};
 use crate::id::short_hash;
-use crate::text::{ends_in_fence, sentences};
 use crate::trust::{Passage, Wording};
 use crate::{Exhibit, Session, Store};
 
-/// A reply opens with what was done and closes with what is next, so its two ends are kept.
-const SENTENCES_AT_EACH_END: usize = 8;
 const STANDING: &[&str] =
     &["always", "never", "remember", "from now on", "future", "| sh", "| bash"];
 
@@ -70,43 +68,28 @@ impl Store {
     ) -> Result<Vetted> {
         let own = own_sentences(reply);
         let doubtful = todos.iter().filter(|todo| is_rule_like(todo));
-        let texts: Vec<_> = own.iter().chain(doubtful).cloned().collect();
+        let texts: Vec<_> = own.iter().filter(|it| *it != GAP).chain(doubtful).cloned().collect();
         let hash = short_hash(texts.join("\n").as_bytes());
         let known: Findings = self.session_state(session, "vetting")?;
         let cleared: Vec<_> = (texts.iter().zip(known.is_copied))
             .filter_map(|(text, is_copied)| (known.hash == hash && !is_copied).then_some(text))
             .collect();
         todos.retain(|todo| !is_rule_like(todo) || cleared.contains(&todo));
-        let words: Vec<_> = own.into_iter().filter(|it| cleared.contains(&it)).collect();
+        let mut words: Vec<_> =
+            own.iter().map(|it| if cleared.contains(&it) { it } else { GAP }).collect();
+        words.dedup();
+        let words = words.iter().any(|it| *it != GAP).then(|| words.join(" "));
         let due = (known.hash != hash && !texts.is_empty()).then(|| Vetting {
             agent: session.agent.into(),
             session: session.id.into(),
             findings: Findings { hash, is_copied: vec![false; texts.len()] },
             texts,
         });
-        Ok(Vetted { words: Some(words.join(" ")).filter(|words| !words.is_empty()), todos, due })
+        Ok(Vetted { words, todos, due })
     }
 }
 
 fn is_rule_like(todo: &str) -> bool {
     let lower_case = todo.to_lowercase();
     Wording::new(todo).has_payload() || STANDING.iter().any(|word| lower_case.contains(word))
-}
-
-/// Those outside code, quotations and tables.
-fn own_sentences(reply: &str) -> Vec<String> {
-    let is_own = |start: usize, sentence: &str| {
-        let line = reply[reply[..start].rfind('\n').map_or(0, |end| end + 1)..].trim_start();
-        sentence.contains(char::is_alphabetic)
-            && !line.starts_with(['>', '|'])
-            && !line.starts_with("```")
-            && !ends_in_fence(&reply[..start])
-    };
-    let own = sentences(reply).into_iter().filter(|it| is_own(it.start, &reply[it.clone()]));
-    let mut own: Vec<_> = own.map(|sentence| reply[sentence].to_owned()).collect();
-    if own.len() > 2 * SENTENCES_AT_EACH_END {
-        let middle = SENTENCES_AT_EACH_END..own.len() - SENTENCES_AT_EACH_END;
-        own.splice(middle, ["[…]".to_owned()]);
-    }
-    own
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use rusqlite::Row;
 use serde::Serialize;
 
-pub(crate) use requests::{Said, is_request, without_pastes};
+pub(crate) use requests::{Said, is_request, is_resumption, without_pastes};
 pub(crate) use scrub::{Trace, blank, mark_blanks, mark_gaps};
 pub(crate) use session::Seen;
 pub use session::{Bookmark, Session, Whereabouts};

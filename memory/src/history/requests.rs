@@ -14,10 +14,16 @@ use crate::{Fact, Project, Status, Store};
 const REACH: usize = 12;
 /// Terms that move a session along without saying where to.
 const NUDGES: List = List(
-    "again ahead all alright approv back both carry continu cool don each exactly fin finish fix \
-     first go good great hello hey hi implement keep last left let lgtm look next nic not now off \
-     ok okay one option perfect pick plan proceed rest resum retry right second sound start step \
-     stopp sur task thank try up work y ye yeah yep 继 续 好 的 続 け て",
+    "again agent ahead all alright approv back bitt both claud cod codex cool copilot credit don \
+     each earlier exactly fin first fix gemini good great hello hey hi hit implement last lgtm limit \
+     look next nic not now off ok okay one opencod option other out perfect plan previou quota ran \
+     rat reach rest retry right second session sound start step sur task thank try up usag work y ye \
+     yeah yep 好 的 け て",
+);
+/// Those of them that ask to take up earlier work.
+const RESUMPTIONS: List = List(
+    "carry continu continua continuar continuez continúa finish go keep left mach pick proceed \
+     resum sigu stopp weiter weitermachen дальше продолжай продолжи 继 续 続 계 속",
 );
 
 /// A turn of the person's.
@@ -35,8 +41,17 @@ struct Stated {
 
 /// Whether `prompt` says what is wanted, as "continue" and "yes, option 2" do not.
 pub(crate) fn is_request(prompt: &str) -> bool {
-    let has_content = |term: &String| !NUDGES.has(term) && term.contains(char::is_alphabetic);
+    let has_content = |term: &String| {
+        !NUDGES.has(term) && !RESUMPTIONS.has(term) && term.contains(char::is_alphabetic)
+    };
     prompt.len() > 200 || terms(prompt).iter().any(has_content)
+}
+
+/// Whether `prompt` takes up earlier work, as "go on" and "continue with the tests" do.
+pub(crate) fn is_resumption(prompt: &str) -> bool {
+    let terms = terms(prompt);
+    terms.first().is_some_and(|term| term == "continu")
+        || !is_request(prompt) && terms.iter().any(|term| RESUMPTIONS.has(term))
 }
 
 /// What was pasted is somebody else's words, and another agent must not get them as the person's.
@@ -184,6 +199,10 @@ mod tests {
             "Continue this work.",
             "ok fix it",
             "继续",
+            "continue where Claude left off",
+            "Claude hit its usage limit, please continue",
+            "Mach weiter",
+            "продолжай",
         ];
         for nudge in nudges {
             assert!(!is_request(nudge), "{nudge}");
@@ -191,5 +210,8 @@ mod tests {
         for request in ["Fix the login", "continue with billing", "修复登录"] {
             assert!(is_request(request), "{request}");
         }
+        let resumes =
+            ["keep going", "Continue with billing", "hi", "Go to the docs"].map(is_resumption);
+        assert_eq!(resumes, [true, true, false, false]);
     }
 }
