@@ -175,6 +175,7 @@ CREATE TABLE parcels (
     path TEXT,
     digest INTEGER -- of all of it, so that an unchanged one is passed over
 );
+CREATE INDEX parcels_by_link ON parcels (link);
 
 -- The fact that each of another product's memories became, and how it read then.
 CREATE TABLE imported (
