@@ -120,8 +120,16 @@ impl<'a> Object<'a> {
     /// `None` unless `source` is one whole object.
     pub fn parse(source: &'a str) -> Option<Self> {
         let mut deserializer = Deserializer::from_str(source);
-        let object = deserializer.deserialize_map(Fields).ok()?;
-        deserializer.end().ok().map(|()| object)
+        let mut fields = Vec::with_capacity(16);
+        deserializer.deserialize_map(Fields(&mut fields)).ok()?;
+        deserializer.end().ok().map(|()| Self(fields))
+    }
+
+    /// The fields of an object up to where it is cut off or broken. The last may have no value.
+    pub fn opening(source: &'a str) -> Self {
+        let mut fields = Vec::new();
+        let _ = Deserializer::from_str(source).deserialize_map(Fields(&mut fields));
+        Self(fields)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&str, Json<'a>)> {
@@ -177,21 +185,23 @@ impl<'a> Object<'a> {
     }
 }
 
-struct Fields;
+struct Fields<'a, 'b>(&'b mut Vec<(Cow<'a, str>, Json<'a>)>);
 
-impl<'a> Visitor<'a> for Fields {
-    type Value = Object<'a>;
+impl<'a> Visitor<'a> for Fields<'a, '_> {
+    type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("an object")
     }
 
-    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Object<'a>, M::Error> {
-        let mut fields = Vec::with_capacity(16);
-        while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            fields.push((Json(name.get()).text(), Json(value.get())));
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some(name) = map.next_key::<&RawValue>()? {
+            let value = map.next_value::<&RawValue>();
+            let source = value.as_ref().map_or("", |value| value.get());
+            self.0.push((Json(name.get()).text(), Json(source)));
+            value?;
         }
-        Ok(Object(fields))
+        Ok(())
     }
 }
 

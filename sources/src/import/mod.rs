@@ -5,6 +5,7 @@
 
 mod archive;
 mod entry;
+mod stream;
 
 use std::io::BufRead;
 
