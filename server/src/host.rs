@@ -14,6 +14,8 @@ pub struct Caller {
 pub struct Desk {
     pub store: Store,
     pub project: Project,
+    /// The call has no project, so `project` holds only what is global. It says how to name one.
+    pub advice: Option<String>,
 }
 
 /// What a client is told when it connects, beside what the tools are for.
@@ -22,7 +24,7 @@ pub enum Welcome {
     Nothing,
     /// None if there is nothing to tell yet, or more than there is room for.
     Briefing(Option<String>),
-    /// The server runs in no project. The text says how to name one.
+    /// The server runs in no project. The text says how to name one, and what holds everywhere.
     NoProject(String),
 }
 

@@ -1,6 +1,6 @@
 //! The MCP server, for clients that open with a handshake and for those that do not.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use crosslore_memory::redact;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
@@ -46,14 +46,23 @@ pub fn serve_stdio(host: impl Host) -> Result<()> {
 struct Server<H>(H);
 
 impl<H: Host> Server<H> {
-    fn call(&self, tool: Tool, caller: Caller, arguments: Arguments) -> Result<Value> {
+    fn call(&self, name: &str, tool: Tool, caller: Caller, arguments: Arguments) -> Result<Value> {
         let desk = self.0.open(&caller, arguments.text(&["project"])?.as_deref())?;
         crate::ensure_unpaused(&desk.project)?;
-        tool(Call { host: &self.0, caller, desk, arguments })
+        let advice = desk.advice.clone();
+        if let Some(advice) = &advice {
+            ensure!(!tools::needs_project(name, &arguments)?, "{advice}");
+        }
+        let mut result = tool(Call { host: &self.0, caller, desk, arguments })?;
+        if let Some(advice) = advice {
+            result["global_only"] = advice.into();
+        }
+        Ok(result)
     }
 
     fn instructions(&self, caller: &Caller) -> String {
-        let room = MAX_INSTRUCTIONS - INSTRUCTIONS.len() - BRIEFED.len() - " \n".len();
+        let lead = BRIEFED.len().max(CALL_FOR_BRIEFING.len());
+        let room = MAX_INSTRUCTIONS - INSTRUCTIONS.len() - lead - " \n".len();
         match self.0.welcome(caller, room) {
             Welcome::Nothing => INSTRUCTIONS.into(),
             Welcome::Briefing(Some(text)) => format!("{INSTRUCTIONS} {BRIEFED}\n{text}"),
@@ -110,6 +119,7 @@ impl<H: Host> ServerHandler for Server<H> {
         // Text alone: given structured content too, some agents show the model only that.
         let text = |result: Value| vec![ContentBlock::text(result.to_string())];
         let result = match self.call(
+            &request.name,
             tool,
             caller(&context),
             Arguments(request.arguments.unwrap_or_default()),

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 use crosslore_memory::{
-    Change, Fact, Found, Happening, Hit, Listing, NotFound, Note, Query, Status, Store, Timeline,
-    Trust,
+    Change, Fact, Found, Happening, Hit, Listing, NotFound, Note, Query, Scope, Status, Store,
+    Timeline, Trust,
 };
 use serde_json::{Value, json};
 
@@ -49,7 +49,17 @@ pub fn named(name: &str) -> Option<Tool> {
     })
 }
 
-fn save(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
+/// Without a project, these would misfile a fact or pass for the whole of the memory.
+pub fn needs_project(name: &str, arguments: &Arguments) -> Result<bool> {
+    Ok(match name {
+        "memory_save" => arguments.word("scope")? != Some(Scope::Global),
+        _ => matches!(name, "memory_list" | "memory_timeline"),
+    })
+}
+
+fn save(
+    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
+) -> Result<Value> {
     let mut texts = arguments.texts("facts")?;
     // Beside a list of facts, Headroom's callers give their summary as the content.
     if texts.is_empty() {
@@ -92,7 +102,9 @@ fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
     })
 }
 
-fn search(Call { host, desk: Desk { mut store, project }, arguments, .. }: Call) -> Result<Value> {
+fn search(
+    Call { host, desk: Desk { mut store, project, .. }, arguments, .. }: Call,
+) -> Result<Value> {
     let (facts, history) = match arguments.text(&["in"])?.as_deref() {
         None => (true, true),
         Some("facts") => (true, false),
@@ -122,7 +134,9 @@ fn search(Call { host, desk: Desk { mut store, project }, arguments, .. }: Call)
     Ok(result)
 }
 
-fn update(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
+fn update(
+    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
+) -> Result<Value> {
     let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
     let old = store.fact(&project, &id)?;
     // A reason outlives a refinement, but not a change of mind.
@@ -147,7 +161,9 @@ fn update(Call { host, caller, desk: Desk { store, project }, arguments }: Call)
     Ok(result)
 }
 
-fn delete(Call { host, caller, desk: Desk { store, project }, arguments }: Call) -> Result<Value> {
+fn delete(
+    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
+) -> Result<Value> {
     let id = arguments.required(ID)?;
     let fact = match store.fact(&project, &id) {
         Err(error) if error.is::<NotFound>() => {
@@ -161,7 +177,7 @@ fn delete(Call { host, caller, desk: Desk { store, project }, arguments }: Call)
     )
 }
 
-fn list(Call { desk: Desk { store, project }, arguments, .. }: Call) -> Result<Value> {
+fn list(Call { desk: Desk { store, project, .. }, arguments, .. }: Call) -> Result<Value> {
     let limit = Some(arguments.count(&["limit"], 1..=100)?.unwrap_or(10));
     let offset = arguments.count(&["offset"], 0..=usize::MAX)?.unwrap_or(0);
     let facts = store.list(&project, &Listing { status: Some(Status::Active), offset, limit })?;

@@ -84,6 +84,21 @@ fn a_server_outside_any_project_has_each_call_name_one() {
 }
 
 #[test]
+fn a_server_outside_any_project_has_the_rules_and_what_is_global() {
+    let (sandbox, app) = in_repository();
+    sandbox.run(&app, &["add", "Short functions are best here"]);
+    sandbox.run(&app, &["add", "--scope", "global", "I like short answers"]);
+    succeed(sandbox.feed(&app, &["rules", "set", "-"], "Answer in Welsh.\n"));
+    let mut client = Client::with_handshake(&sandbox, Path::new("/"), "claude-ai");
+    assert_holds!(client.instructions, "Answer in Welsh.", "short answers", "`project`");
+    let found = client.call("memory_search", json!({"query": "short"}));
+    assert_holds!(found, "short answers", "global_only");
+    assert_lacks!(found, "functions");
+    client.call("memory_save", json!({"content": "The user lives in Cardiff", "scope": "global"}));
+    assert_holds!(sandbox.run(&app, &["brief"]), "Cardiff");
+}
+
+#[test]
 fn a_save_is_the_true_callers_and_is_briefed_as_an_agents() {
     let (sandbox, app) = in_repository();
     sandbox.run(&app, &["install", "claude"]);

@@ -18,7 +18,6 @@ use crate::home::Home;
 use crate::state::State;
 use crate::{briefing, encoder, instructions, reading, rules, worker};
 use client::Client;
-use project::NoProject;
 
 /// For catching up, and for a lock, while a client waits to connect.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -41,18 +40,12 @@ struct Local {
 
 impl Host for Local {
     fn welcome(&self, caller: &Caller, room: usize) -> Welcome {
-        match self.welcome_without_hooks(self.client(caller), room) {
-            Ok(welcome) => welcome,
-            Err(error) if error.is::<NoProject>() => Welcome::NoProject(error.to_string()),
-            // The first tool that is called tells what is wrong.
-            Err(_) => Welcome::Nothing,
-        }
+        // The first tool that is called tells what is wrong.
+        self.welcome_without_hooks(self.client(caller), room).unwrap_or(Welcome::Nothing)
     }
 
     fn open(&self, caller: &Caller, name: Option<&str>) -> Result<Desk> {
-        let store = self.home.store()?;
-        let project = store.project(&project::place(&store, &self.client(caller), name)?)?;
-        Ok(Desk { store, project })
+        project::desk(self.home.store()?, &self.client(caller), name)
     }
 
     fn source(&self, caller: &Caller, project: &Project) -> Source {
@@ -78,7 +71,7 @@ impl Host for Local {
 
     fn timeline(
         &self,
-        Desk { store, project }: &Desk,
+        Desk { store, project, .. }: &Desk,
         request: &TimelineRequest,
     ) -> Result<Timeline> {
         let since = request.since.as_deref().map(parse_since).transpose()?;
@@ -102,13 +95,18 @@ impl Local {
         if !self.briefs() || client.has_hooks(&self.home, &crate::place::current()?) {
             return Ok(Welcome::Nothing);
         }
-        let store = self.hurried_store()?;
-        let project = store.project(&project::place(&store, &client, None)?)?;
-        if project.is_paused() {
+        let desk = project::desk(self.hurried_store()?, &client, None)?;
+        if desk.project.is_paused() {
             return Ok(Welcome::Nothing);
         }
-        let briefing = self.fitting_briefing(&client, &Desk { store, project }, room)?;
-        Ok(Welcome::Briefing(briefing.filter(|text| !text.is_empty())))
+        let taken = desk.advice.as_ref().map_or(0, |advice| advice.len() + 1);
+        let briefing = self.fitting_briefing(&client, &desk, room.saturating_sub(taken))?;
+        Ok(match desk.advice {
+            Some(advice) => {
+                Welcome::NoProject(format!("{advice}\n{}", briefing.unwrap_or_default()))
+            }
+            None => Welcome::Briefing(briefing.filter(|text| !text.is_empty())),
+        })
     }
 
     /// The fullest briefing of at most `room` UTF-16 units.
@@ -118,7 +116,7 @@ impl Local {
         desk: &Desk,
         room: usize,
     ) -> Result<Option<String>> {
-        let Desk { store, project } = desk;
+        let Desk { store, project, .. } = desk;
         self.catch_up(project)?;
         // Only an agent with a dialect is known to read the project's instruction files.
         let files = client.dialect.map_or(&[][..], |dialect| dialect.instructions);

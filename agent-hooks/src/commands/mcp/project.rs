@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use crosslore_memory::{Place, Store};
+use crosslore_memory::{Place, Project, Store};
+use crosslore_server::Desk;
 
 use super::client::Client;
 use crate::home::expand_tilde;
@@ -25,7 +26,7 @@ const APP_FOLDERS: &[&str] = &[
 
 /// A call has no project. It says how to name one.
 #[derive(Debug)]
-pub struct NoProject {
+struct NoProject {
     cause: String,
     known: Vec<(String, PathBuf)>,
 }
@@ -54,8 +55,19 @@ impl fmt::Display for NoProject {
 
 impl std::error::Error for NoProject {}
 
+/// A call that names no project, to a server that has none, gets what is global.
+pub fn desk(store: Store, client: &Client, named: Option<&str>) -> Result<Desk> {
+    let (project, advice) = match place(&store, client, named) {
+        Err(error) if named.is_none() && error.is::<NoProject>() => {
+            (Project::everywhere(), Some(error.to_string()))
+        }
+        place => (store.project(&place?)?, None),
+    };
+    Ok(Desk { store, project, advice })
+}
+
 /// The place of the folder or project that is `named`, or else the server's own.
-pub fn place(store: &Store, client: &Client, named: Option<&str>) -> Result<Place> {
+fn place(store: &Store, client: &Client, named: Option<&str>) -> Result<Place> {
     let known = || -> Result<Vec<_>> {
         let mut known = store.known_projects()?;
         known.retain(|(_, folder)| !is_nowhere(&place::of(folder)));
