@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jsonc_parser::{ParseOptions, parse_to_value};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -36,6 +37,10 @@ pub struct Problem {
 pub(crate) enum Obstacle {
     /// A dotted path, the JSON that it must not be or list, and what that would turn off.
     Switch(&'static str, &'static str, &'static str),
+    /// A dotted path to a list of the only MCP servers that may run.
+    AllowList(&'static str),
+    /// The agent reads comments, but no trailing commas.
+    TrailingComma,
     /// The agent cannot read the file if it has comments or trailing commas.
     LooseJson,
     /// The agent cannot read the file if it opens with a byte order mark.
@@ -54,6 +59,24 @@ impl Obstacle {
                 (*value == off || value.as_array()?.contains(&off)).then(|| Problem {
                     what: format!("`{path}` in {file} turns off {subject}"),
                     fix: format!("remove {off} from that setting"),
+                })
+            }
+            Self::AllowList(path) => {
+                let allowed = draft.get(&path.split('.').collect::<Vec<_>>())?.as_array()?;
+                (!allowed.is_empty() && !allowed.contains(&"crosslore".into())).then(|| Problem {
+                    what: format!("`{path}` in {file} leaves out the memory tools"),
+                    fix: "add \"crosslore\" to that setting".into(),
+                })
+            }
+            Self::TrailingComma => {
+                let options = ParseOptions { allow_trailing_commas: false, ..Default::default() };
+                let text = draft.text.trim_start_matches('\u{feff}');
+                parse_to_value(text, &options).err().map(|error| Problem {
+                    what: format!(
+                        "{title} cannot read {file}, which has a trailing comma (line {})",
+                        error.line_display()
+                    ),
+                    fix: "remove that comma".into(),
                 })
             }
             Self::LooseJson => serde_json::from_str::<IgnoredAny>(&draft.text)

@@ -6,7 +6,7 @@ use crate::hook::Launch;
 use crate::machine::Folder;
 use crate::parts::{Hooks, Server};
 use crate::rules::RulesFile;
-use crate::wiring::Obstacle::{Bom, Switch};
+use crate::wiring::Obstacle::{AllowList, Bom, Switch, TrailingComma};
 
 const CONFIG: Folder = Folder::moved_by("GEMINI_CLI_HOME", "").then(".gemini");
 
@@ -28,6 +28,8 @@ pub(super) const AGENT: Agent = Agent {
         ],
         obstacles: &[
             Bom,
+            TrailingComma,
+            AllowList("mcp.allowed"),
             Switch("hooksConfig.enabled", "false", "all hooks"),
             Switch("hooksConfig.disabled", "\"crosslore\"", "crosslore's hooks"),
             Switch("mcp.excluded", "\"crosslore\"", "the memory tools"),

@@ -105,3 +105,16 @@ fn claude_code_reads_a_byte_order_mark_but_no_comments() {
     home.write(SETTINGS, "");
     assert_problems(&home, "claude", &["hooks", "tool permission"]);
 }
+
+#[test]
+fn gemini_cli_reads_comments_but_no_trailing_comma_and_may_allow_only_other_servers() {
+    for (settings, problems) in [
+        ("// Mine\n{\"mcp\": {\"allowed\": [\"crosslore\"]}}", &[][..]),
+        ("{\"mcp\": {\"allowed\": [\"github\"]}}", &["leaves out the memory tools"]),
+        ("{\"list\": [1,]}", &["trailing comma"]),
+    ] {
+        let home = Home::with(&[(".gemini/settings.json", settings)]);
+        home.install("gemini");
+        assert_problems(&home, "gemini", problems);
+    }
+}
