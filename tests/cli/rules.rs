@@ -39,6 +39,14 @@ fn rules_are_read_however_they_were_saved() {
 }
 
 #[test]
+fn a_word_that_gemini_cli_would_take_for_a_file_is_pointed_out() {
+    let (sandbox, app) = with_rules(&["gemini"]);
+    let hints = |text| sandbox.feed(&app, &["rules", "set", "-"], text).stderr;
+    assert_holds!(String::from_utf8(hints("Pin @types/node here")).unwrap(), "takes @types/node");
+    assert_eq!(hints("Pin `npm i @types/node`, and mail dev@example.test"), b"");
+}
+
+#[test]
 fn bad_rules_are_refused_with_the_cause_and_the_old_ones_stay() {
     let (sandbox, app) = with_rules(&["codex"]);
     let token = made_up_token();

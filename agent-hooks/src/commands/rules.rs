@@ -81,6 +81,11 @@ fn set(home: &Home, text: &str) -> Result<()> {
     if let Some(line) = text.lines().position(is_import) {
         hint!("Line {} looks like an import, which most agents take for plain text.", line + 1);
     }
+    let is_for_gemini =
+        deliveries.iter().any(|(agent, how)| agent.name == "gemini" && !how.is_by_briefing());
+    if let Some(word) = bare_mention(text).filter(|_| is_for_gemini) {
+        hint!("Gemini CLI takes {word} for a file to import, and garbles it; put it in backticks.");
+    }
     Ok(())
 }
 
@@ -103,11 +108,21 @@ fn is_import(line: &str) -> bool {
     paths.any(|path| path.starts_with(['.', '~', '/']) || path.ends_with(".md"))
 }
 
+/// The first word outside code that is like `@alice` or `@types/node`.
+fn bare_mention(text: &str) -> Option<&str> {
+    let mut words = text.split('`').step_by(2).flat_map(str::split_whitespace);
+    words.find(|word| {
+        word.strip_prefix('@').is_some_and(|name| name.starts_with(char::is_alphabetic))
+            && !is_import(word)
+    })
+}
+
 /// The editor gets a copy, so that no agent reads rules that are half written or then refused.
 fn edit(home: &Home) -> Result<()> {
     let mut editor = editor()?;
     let file = Rules::file(home.folder());
-    let before = if file.exists() { read(&file)? } else { String::new() };
+    let current = || if file.exists() { read(&file) } else { Ok(String::new()) };
+    let before = current()?;
     create_private_folder(home.folder())?;
     let copy =
         tempfile::Builder::new().prefix("rules-").suffix(".md").tempfile_in(home.folder())?;
@@ -116,6 +131,9 @@ fn edit(home: &Home) -> Result<()> {
 
     let name = editor.get_program().display().to_string();
     let outcome = match editor.arg(&copy).status() {
+        Ok(_) if current()? != before => {
+            Err(anyhow::anyhow!("the rules were changed while you edited them"))
+        }
         Ok(status) if status.success() => read(&copy).and_then(|text| set(home, &text)),
         Ok(status) => Err(anyhow::anyhow!("nothing was changed: {name} ended with {status}")),
         Err(error) => Err(error).context(format!("could not start {name}; set EDITOR")),

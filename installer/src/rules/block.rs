@@ -1,6 +1,7 @@
 //! Our lines in a Markdown file of the user's, between two markers.
 
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 
@@ -12,6 +13,13 @@ const END: &str = "<!-- crosslore:end -->";
 
 pub(super) fn is_marker(line: &str) -> bool {
     [BEGIN, END].contains(&marker_in(line))
+}
+
+/// Also in a file that is not UTF-8.
+pub(super) fn is_in(file: &Path) -> bool {
+    let mut bytes = file.is_file().then(|| std::fs::read(file).ok()).flatten().unwrap_or_default();
+    bytes.retain(|&byte| byte != 0);
+    String::from_utf8_lossy(&bytes).contains(BEGIN)
 }
 
 fn marker_in(line: &str) -> &str {

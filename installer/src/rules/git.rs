@@ -7,7 +7,19 @@ use std::process::{Command, Stdio};
 use crate::disk;
 use crate::machine::{Machine, descend};
 
-const YADM: &str = ".local/share/yadm/repo.git";
+/// Where people and their tools keep a repository of dotfiles, besides the home itself.
+const SHELVES: &[&str] = &[
+    ".config",
+    ".config/vcsh/repo.d",
+    ".local/share",
+    ".local/share/yadm",
+    "code",
+    "dev",
+    "git",
+    "projects",
+    "repos",
+    "src",
+];
 
 /// `file` is a real path. In a repository that git cannot be asked about, it counts as tracked.
 pub(super) fn tracks(file: &Path, machine: &Machine) -> bool {
@@ -19,13 +31,15 @@ pub(super) fn tracks(file: &Path, machine: &Machine) -> bool {
 
 fn bare_repositories(home: &Path) -> impl Iterator<Item = PathBuf> {
     // Not every folder, since a look into ~/Documents has macOS ask for permission.
-    let is_likely =
-        |name: &str| name.starts_with('.') || name.contains("dot") || name.ends_with(".git");
-    let entries = fs::read_dir(home).into_iter().flatten().flatten();
+    let shelves = SHELVES.iter().map(|shelf| descend(home, shelf)).chain([home.into()]);
+    let entries = shelves.flat_map(fs::read_dir).flatten().flatten();
     entries
-        .filter(move |entry| is_likely(&entry.file_name().to_string_lossy()))
-        .map(|entry| entry.path())
-        .chain([descend(home, YADM)])
+        .flat_map(|entry| {
+            let (name, path) = (entry.file_name().to_string_lossy().to_lowercase(), entry.path());
+            let is_likely = name.starts_with('.') || name.contains("dot") || name.ends_with(".git");
+            [name.contains("dot").then(|| path.join(".git")), is_likely.then_some(path)]
+        })
+        .flatten()
         .filter(|folder| folder.join("HEAD").is_file() && folder.join("index").is_file())
 }
 

@@ -91,8 +91,15 @@ impl Rules {
             own.text = self.text.lines().flat_map(|line| [line, "\n"]).collect();
             own.edits.push("~ the rules".into());
         }
-        let wired: Vec<_> =
-            agents().iter().filter(|agent| agent.is_wired_to(&self.store, machine)).collect();
+        let (mut wired, others): (Vec<_>, Vec<_>) =
+            agents().iter().partition(|agent| agent.is_wired_to(&self.store, machine));
+        // An agent whose config is broken for now still reads the block that it was given.
+        let paths = |agent: &'static Agent| agent.rules.iter().map(|file| file.path(machine));
+        let covered: Vec<_> = wired.iter().flat_map(|agent| paths(agent)).collect();
+        let is_left = |path: PathBuf| {
+            receipt.files.contains_key(&path) && !covered.contains(&path) && block::is_in(&path)
+        };
+        wired.extend(others.into_iter().filter(|agent| paths(agent).any(is_left)));
         let is_wired = |agent: &Agent| wired.iter().any(|wired| wired.name == agent.name);
         let spread = Spread { rules: self, machine, is_wired: &is_wired };
         let deliveries = wired.iter().map(|&agent| Ok((agent, spread.to(agent, &mut drafts)?)));

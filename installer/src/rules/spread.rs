@@ -11,6 +11,8 @@ use crate::disk;
 use crate::draft::{Draft, Drafts, Format};
 use crate::machine::Machine;
 
+const LEFT_BEHIND: &str = "still has a block that you should delete";
+
 /// How the rules reach an agent. Without a file, or with a hindrance, that is by its briefing.
 #[derive(Debug, Default)]
 pub struct Delivery {
@@ -59,7 +61,11 @@ impl Spread<'_> {
         let path = file.path(self.machine);
         let shown = path.display();
         if let Err(error) = disk::read(&path) {
-            return Ok(is_wanted.then(|| format!("{shown} cannot be edited: {error:#}")));
+            let reason = format!("{shown} cannot be edited: {error:#}");
+            return Ok(match block::is_in(&path) {
+                true => Some(format!("{reason}, and {LEFT_BEHIND}")),
+                false => is_wanted.then_some(reason),
+            });
         }
         let mut draft = drafts.open(path.clone(), Format::Markdown)?.clone();
         let old = block::body(&draft.text)
@@ -71,7 +77,7 @@ impl Spread<'_> {
             let is_current = |body: &String| self.rules.are_in(body, file.imports, self.machine);
             return Ok(match old {
                 Some(body) if is_wanted && is_current(&body) => None,
-                Some(_) => Some(format!("{reason}, and still has a block that you should delete")),
+                Some(_) => Some(format!("{reason}, and {LEFT_BEHIND}")),
                 None => is_wanted.then_some(reason),
             });
         }

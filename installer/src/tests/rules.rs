@@ -160,7 +160,7 @@ fn agents_that_share_a_file_share_one_block_until_the_last_has_gone() {
 
 #[test]
 fn a_file_that_git_tracks_is_never_changed() {
-    let setups: [fn(&Home); 3] = [
+    let setups: [fn(&Home); 4] = [
         |home| {
             home.write(CODEX, "Mine.\n");
             home.git(&["init"]);
@@ -176,6 +176,11 @@ fn a_file_that_git_tracks_is_never_changed() {
             home.write(CODEX, "Mine.\n");
             home.git(&["init", "--bare", ".cfg"]);
             home.git(&["--git-dir=.cfg", "--work-tree=.", "add", CODEX]);
+        },
+        |home| {
+            home.write(CODEX, "Mine.\n");
+            home.git(&["init", ".config/dotfiles"]);
+            home.git(&["--git-dir=.config/dotfiles/.git", "--work-tree=.", "add", CODEX]);
         },
     ];
     for set_up in setups {
@@ -275,4 +280,22 @@ fn an_agent_that_is_wired_to_another_store_is_left_alone() {
     home.target.store = home.path("other");
     assert!(home.try_rules("Others.").unwrap().is_empty());
     assert!(home.read(CODEX).contains(RULE));
+}
+
+#[test]
+fn an_agent_whose_config_is_broken_for_now_gets_the_new_rules() {
+    let home = Home::new().wired(&["kimi"]);
+    home.set_rules("Be brief.");
+    home.write(".kimi-code/mcp.json", "{,");
+    home.set_rules("Be thorough.");
+    assert!(home.read(".kimi-code/AGENTS.md").contains("Be thorough."));
+}
+
+#[test]
+fn a_block_in_a_file_that_is_no_longer_utf_8_is_reported() {
+    let home = Home::new().wired(&["codex"]);
+    home.set_rules("Be brief.");
+    let saved = [home.read(".codex/AGENTS.md").as_bytes(), b"caf\xe9"].concat();
+    fs::write(home.path(".codex/AGENTS.md"), saved).unwrap();
+    assert!(home.set_rules("").contains("still has a block"));
 }
