@@ -6,6 +6,7 @@ mod agents;
 mod cli;
 mod encoder;
 mod hooks;
+mod import;
 mod judge;
 mod mcp;
 mod memory_tool;

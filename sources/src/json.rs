@@ -93,6 +93,11 @@ impl<'a> Json<'a> {
         Object::parse(self.0).unwrap_or_default()
     }
 
+    /// `None` for a value of another type.
+    pub fn whole_object(self) -> Option<Object<'a>> {
+        self.0.starts_with('{').then(|| self.object())
+    }
+
     pub fn items(self) -> impl Iterator<Item = Json<'a>> {
         let items: Vec<&RawValue> = serde_json::from_str(self.0).unwrap_or_default();
         items.into_iter().map(|item| Json(item.get()))
@@ -176,6 +181,11 @@ impl<'a> Object<'a> {
         match self.integer(name) {
             Some(count @ FIRST_MILLISECOND..) => Timestamp::from_millisecond(count).ok(),
             Some(count) => Timestamp::from_second(count).ok(),
+            None if !self.get(name).is_text() => {
+                let count: f64 = self.get(name).0.parse().ok()?;
+                let scale = if count < FIRST_MILLISECOND as f64 { 1e3 } else { 1.0 };
+                Timestamp::from_millisecond((count * scale).round() as i64).ok()
+            }
             None => {
                 let text = self.string(name)?;
                 let in_utc = || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();

@@ -1,5 +1,6 @@
 mod chat;
 pub mod encoder;
+pub mod export;
 mod sandbox;
 mod server;
 mod terminal;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use crosslore_installer::{Agent, Machine};
 use crosslore_memory::Store;
-use crosslore_sources::{Discovery, Export, Survey, discover, survey};
+use crosslore_sources::{Discovery, Export, Survey, discover, parts_of, survey};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -68,8 +68,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let are_named = !arguments.paths.is_empty();
     let is_chosen = are_named && !arguments.are_histories;
     let every_agent: Vec<_> = crosslore_installer::agents().iter().collect();
-    let paths =
+    let mut paths =
         if are_named { arguments.paths } else { history_of(&every_agent, &Machine::current()?) };
+    let mut parts: Vec<_> = paths.iter().flat_map(|path| parts_of(path)).collect();
+    parts.retain(|part| !paths.contains(part));
+    paths.extend(parts);
     let store = if arguments.dry_run {
         Store::rehearsal(home.folder(), Timestamp::now)?
     } else {

@@ -1,5 +1,6 @@
 //! Imports: stores what other products hold as history and facts, once however often it is offered.
 
+mod copies;
 mod facts;
 mod parcel;
 mod turns;
@@ -68,7 +69,9 @@ impl Store {
                 if let Some(turns) = turns {
                     let row = self.note_parcel(delivery, *digest, from)?;
                     self.import_turns(delivery, row, turns, &mut imported)?;
-                    self.import_memories(delivery, row, &mut imported)?;
+                    if !self.has_later_edition(&delivery.parcel, row)? {
+                        self.import_memories(delivery, row, &mut imported)?;
+                    }
                 }
                 all.push(imported);
             }
@@ -95,6 +98,12 @@ impl Store {
         );
         let key = (&parcel.source, parcel.session());
         Ok(self.memory.row(&sql, key, |row| row.try_into())?.unwrap_or_default())
+    }
+
+    fn has_later_edition(&self, parcel: &Parcel, row: i64) -> Result<bool> {
+        let Some(at) = parcel.as_of else { return Ok(false) };
+        let sql = "SELECT count(*) FROM imported WHERE session = ? AND at > ?";
+        Ok(self.memory.count(sql, (row, at.as_millisecond()))? > 0)
     }
 
     fn note_parcel(&self, delivery: &Delivery, digest: i64, from: Option<&Path>) -> Result<i64> {

@@ -25,6 +25,10 @@ pub struct Parcel {
     pub yields_facts: bool,
     /// What an earlier import had of it, and this one lacks, is gone from the source.
     pub is_whole: bool,
+    /// When its memories were as they are here, if an older export may follow a newer one.
+    pub as_of: Option<Timestamp>,
+    /// It was copied from a chat's page, and gives way to the vendor's export of that chat.
+    pub is_copy: bool,
 }
 
 /// Whose it is, as far as its source says.

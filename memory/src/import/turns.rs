@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::copies::MARK;
 use super::facts::is_too_long;
 use super::{Delivery, Imported, Message, Parcel};
 use crate::capture::{NewTurn, sightings};
@@ -47,7 +48,7 @@ pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
                 if may_state { extract(piece, Reception::WorkedOn) } else { Vec::new() };
             drafts.iter_mut().for_each(|draft| draft.status = Status::Candidate);
             turns.push(NewTurn {
-                id: record_id(&parcel.source, &key),
+                id: record_id(&parcel.source, &key) + if parcel.is_copy { MARK } else { "" },
                 role: message.role,
                 at: message.at.min(now),
                 text: piece.into(),
@@ -79,7 +80,8 @@ impl Store {
             }
         }
         let session = Session { agent: &parcel.source, id: &parcel.session() };
-        let kept = turns.iter().filter(|turn| project.keeps_what_was_said_at(turn.at));
+        let (turns, replaced) = self.merge_copies(parcel, row, turns)?;
+        let kept = turns.into_iter().filter(|turn| project.keeps_what_was_said_at(turn.at));
         for turn in self.without_forgotten(project, kept.cloned().collect())? {
             let Some(seq) = self.insert_turn(row, &turn)? else { continue };
             imported.turns += 1;
@@ -88,6 +90,7 @@ impl Store {
                 imported.facts += usize::from(fact.is_some());
             }
         }
+        imported.turns = imported.turns.saturating_sub(replaced);
         Ok(())
     }
 }

@@ -14,12 +14,13 @@ use jiff::tz::Offset;
 use zip::ZipArchive;
 
 use super::Entry;
+use super::chats::is_side_file;
 use crate::private::is_private;
 
 const MAX_DEPTH: usize = 4;
 const MAX_MEMBERS: usize = 200_000;
 const MAX_UNPACKED_GIB: u64 = 64;
-/// Chats pack to a tenth or so. A large member that packs far better is a bomb.
+/// Chats pack to a tenth or so. A large zip that packs far better is a bomb.
 const MAX_RATIO: u64 = 200;
 const ANY_RATIO_GIB: u64 = 1;
 
@@ -47,7 +48,9 @@ struct Room {
 /// Nothing if `entry` is no zip. Otherwise its files and those of the zips in it, or why one of
 /// those could not be opened.
 pub(crate) fn unpack(entry: &Entry) -> Option<Vec<Result<Entry>>> {
-    let mut room = Room { members: MAX_MEMBERS, bytes: MAX_UNPACKED_GIB << 30 };
+    let bytes = entry.size().saturating_mul(MAX_RATIO);
+    let bytes = bytes.clamp(ANY_RATIO_GIB << 30, MAX_UNPACKED_GIB << 30);
+    let mut room = Room { members: MAX_MEMBERS, bytes };
     is_zip(entry).then(|| files(entry, 1, &mut room))
 }
 
@@ -56,7 +59,10 @@ fn is_zip(entry: &Entry) -> bool {
     let name = entry.name();
     let is_package =
         [".docx", ".xlsx", ".pptx", ".odt", ".ods", ".epub", ".jar", ".apk", ".whl", ".dat"];
-    entry.head().starts_with("PK\u{3}\u{4}") && !is_package.iter().any(|end| name.ends_with(end))
+    let mut start = [0; 4];
+    !is_package.iter().any(|end| name.ends_with(end))
+        && entry.with_bytes(|bytes| Ok(bytes.read_exact(&mut start)?)).is_ok()
+        && matches!(&start, b"PK\x03\x04" | b"PK\x05\x06")
 }
 
 fn files(zip: &Entry, depth: usize, room: &mut Room) -> Vec<Result<Entry>> {
@@ -68,7 +74,7 @@ fn files(zip: &Entry, depth: usize, room: &mut Room) -> Vec<Result<Entry>> {
         archive.sorted.iter().map(|&index| Member { archive: archive.clone(), index }.entry());
     let mut all = Vec::new();
     for entry in entries.filter(|entry| !is_private(entry.path())) {
-        match is_zip(&entry) {
+        match !is_side_file(&entry) && is_zip(&entry) {
             true => all.extend(files(&entry, depth + 1, room)),
             false => all.push(Ok(entry.without_head())),
         }
@@ -84,15 +90,18 @@ impl Archive {
         );
         let file = if entry.is_in_zip() {
             let mut copy = tempfile::tempfile()?;
-            entry.with_bytes(|bytes| Ok(io::copy(bytes, &mut copy)?))?;
+            let copied = entry.with_bytes(|bytes| Ok(io::copy(bytes, &mut copy)?));
+            copied.context("it could not be unpacked to a temporary file; unpack it yourself")?;
             copy
         } else {
             File::open(entry.path())?
         };
         let file =
             Shared { length: file.metadata()?.len(), file: Rc::new(file.into()), position: 0 };
+        // A zip that has lost its end may pass for the zip that is stored inside it.
         let mut zip = ZipArchive::new(file)
             .ok()
+            .filter(|zip| zip.offset() == 0)
             .context("the zip is cut off or damaged; download it again")?;
         room.members = room.members.checked_sub(zip.len()).with_context(|| {
             format!("it holds more than {MAX_MEMBERS} files; unpack it and import the part that you want")
@@ -101,15 +110,13 @@ impl Archive {
         for index in 0..zip.len() {
             let member =
                 zip.by_index_raw(index).context("the zip is damaged; download it again")?;
+            ensure!(!member.encrypted(), "it has a password; unpack it yourself and import that");
             let (path, size) = (member.mangled_name()?, member.size());
-            ensure!(
-                size <= ANY_RATIO_GIB << 30 || size / MAX_RATIO <= member.compressed_size(),
-                "{} would unpack to over {ANY_RATIO_GIB} GiB, more than {MAX_RATIO} times its size; \
-                 if you trust it, unpack it yourself and import that",
-                path.display()
-            );
             room.bytes = room.bytes.checked_sub(size).with_context(|| {
-                format!("it would unpack to over {MAX_UNPACKED_GIB} GiB; unpack the part that you want and import that")
+                format!(
+                    "it would unpack to over {MAX_UNPACKED_GIB} GiB, or to over {ANY_RATIO_GIB} GiB and \
+                     {MAX_RATIO} times its size; if you trust it, unpack it yourself and import that"
+                )
             })?;
             // Finder puts a second, empty file beside each.
             sorted.extend((member.is_file() && !path.starts_with("__MACOSX")).then_some(index));
@@ -140,6 +147,13 @@ impl Member {
     }
 
     pub fn neighbour(&self, relative: &Path) -> Option<Entry> {
+        let (index, path) = self.first_under(relative)?;
+        let is_file = self.archive.members[index].0 == path;
+        is_file.then(|| Self { archive: self.archive.clone(), index }.entry())
+    }
+
+    /// The first member at or under `relative` from this one's folder, and where that leads.
+    pub fn first_under(&self, relative: &Path) -> Option<(usize, PathBuf)> {
         let Archive { members, sorted, .. } = &*self.archive;
         let mut path = members[self.index].0.parent()?.to_owned();
         for part in relative.components() {
@@ -149,8 +163,8 @@ impl Member {
                 part => path.push(part),
             }
         }
-        let place = sorted.binary_search_by(|&index| members[index].0.cmp(&path)).ok()?;
-        Some(Self { archive: self.archive.clone(), index: sorted[place] }.entry())
+        let index = *sorted.get(sorted.partition_point(|&index| members[index].0 < path))?;
+        members[index].0.starts_with(&path).then_some((index, path))
     }
 
     /// No more than its stated size is read, so a zip cannot lie its way past the limits.
@@ -159,7 +173,7 @@ impl Member {
         let member = zip
             .by_index(self.index)
             .context("it cannot be unpacked; unpack the zip yourself and import that")?;
-        read(&mut member.take(self.archive.members[self.index].1 + 1))
+        read(&mut member.take(self.archive.members[self.index].1.saturating_add(1)))
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use jiff::Timestamp;
 use tempfile::TempDir;
@@ -92,6 +93,11 @@ impl Entry {
         self.consumed.get()
     }
 
+    /// For a reader that does its work after it has read all. `share` is from 0 to 1.
+    pub(super) fn set_progress(&self, share: f64) {
+        self.consumed.set((self.size as f64 * share) as u64);
+    }
+
     pub fn is_in_zip(&self) -> bool {
         matches!(self.place, Place::Zip(_))
     }
@@ -121,6 +127,14 @@ impl Entry {
         (!private::is_private(&entry.path)).then_some(entry)
     }
 
+    /// Whether there is a file or a folder at `relative` from this one's folder.
+    pub(super) fn is_beside(&self, relative: impl AsRef<Path>) -> bool {
+        match &self.place {
+            Place::Disk => self.path.parent().is_some_and(|folder| folder.join(relative).exists()),
+            Place::Zip(member) => member.first_under(relative.as_ref()).is_some(),
+        }
+    }
+
     pub fn with_bytes<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
         self.consumed.set(0);
         let counted = |bytes: &mut dyn Read| read(&mut Counted { bytes, consumed: &self.consumed });
@@ -133,8 +147,18 @@ impl Entry {
     /// Without a byte order mark, and in UTF-8 if it was in UTF-16. Other bytes pass as they are.
     pub fn with_text<T>(&self, read: impl FnOnce(&mut dyn BufRead) -> Result<T>) -> Result<T> {
         self.with_bytes(|bytes| {
-            let text =
-                DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+            let mut start = Vec::new();
+            bytes.take(4).read_to_end(&mut start)?;
+            let unmarked = match start[..] {
+                [1..128, 0, 1..128, 0] => Some(UTF_16LE),
+                [0, 1..128, 0, 1..128] => Some(UTF_16BE),
+                _ => None,
+            };
+            let text = DecodeReaderBytesBuilder::new()
+                .encoding(unmarked)
+                .utf8_passthru(true)
+                .strip_bom(true)
+                .build(start.chain(bytes));
             read(&mut BufReader::with_capacity(64 << 10, text))
         })
     }

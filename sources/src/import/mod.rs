@@ -4,6 +4,7 @@
 //! [`Entry`], so it need not know whether its file lies on disk or in a zip.
 
 mod archive;
+mod chats;
 mod entry;
 mod stream;
 
@@ -13,10 +14,11 @@ use anyhow::{Context, Result};
 use crosslore_memory::Parcel;
 
 pub(crate) use archive::unpack;
+pub use chats::parts_of;
 pub use entry::Entry;
 
 /// The first that recognises a file reads it.
-const FORMATS: &[&dyn Format] = &[];
+const FORMATS: &[&dyn Format] = &[&chats::Chats];
 /// Asked last, about what is neither an export nor a transcript.
 const DOCUMENTS: &[&dyn Format] = &[];
 

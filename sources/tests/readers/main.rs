@@ -1,5 +1,6 @@
 //! The readers, driven through the public interface on real files.
 
+mod chats;
 mod copilot;
 mod cursor;
 mod cursors;

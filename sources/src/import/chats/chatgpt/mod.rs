@@ -1,0 +1,135 @@
+//! ChatGPT: each conversation is a tree of nodes, under `mapping`.
+
+mod instructions;
+mod text;
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use crosslore_memory::{Memory, Message, Parcel, Role};
+use jiff::Timestamp;
+
+use super::attachment::Attachments;
+use super::thread::{Node, thread};
+use super::{chat, deliver, skip};
+use crate::import::stream::{Layout, each_object};
+use crate::import::{Entry, Sink};
+use crate::json::{Json, Object};
+use instructions::Instructions;
+
+pub const SOURCE: &str = "chatgpt";
+const LAYOUT: Layout = Layout { lists: &["conversations", "data"], marks: &["mapping"] };
+
+pub fn is_chat(item: &Object) -> bool {
+    let is_node = |(_, node): (_, Json)| node.object().get("message").object().has("author");
+    item.get("mapping").size() > 0
+        && (["current_node", "conversation_id", "create_time"].iter().any(|key| item.has(key))
+            || item.object("mapping").fields().any(is_node))
+}
+
+pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
+    let mut instructions = Instructions::default();
+    let outcome = each_object(entry, LAYOUT, sink, |item, sink| {
+        let Some(tree) = Tree::of(item) else {
+            skip(item, "has no tree of messages", sink);
+            return Ok(());
+        };
+        match tree.damaged {
+            0 => {}
+            1 => skip(item, "has a damaged message", sink),
+            count => skip(item, &format!("has {count} damaged messages"), sink),
+        }
+        deliver(parcel(entry, item, &tree, &mut instructions), sink)
+    });
+    outcome.and_then(|()| deliver(instructions.into_parcel(), sink))
+}
+
+struct Tree<'a> {
+    /// The messages of the thread, each with its node's id.
+    thread: Vec<(String, Object<'a>)>,
+    damaged: usize,
+}
+
+impl<'a> Tree<'a> {
+    fn of(item: &Object<'a>) -> Option<Self> {
+        let mapping = item.get("mapping").whole_object()?;
+        let mut nodes: Vec<_> = mapping.fields().map(|(id, it)| (id, it.whole_object())).collect();
+        // The order of keys means nothing, so it must not break a tie.
+        nodes.sort_by_key(|(id, _)| *id);
+        let places: HashMap<_, _> = nodes.iter().map(|(id, _)| *id).zip(0..).collect();
+        let (mut links, mut messages, mut damaged) = (Vec::new(), Vec::new(), 0);
+        for (_, node) in &nodes {
+            let message = node.as_ref().map(|node| node.object("message")).unwrap_or_default();
+            let is_whole = |node: &Object| !node.has("message") || text::is_whole(&message);
+            damaged += usize::from(!node.as_ref().is_some_and(is_whole));
+            let parent = node.as_ref().and_then(|node| places.get(&*node.text("parent")).copied());
+            links.push(Node { parent, at: time(&message, "create_time") });
+            messages.push(message);
+        }
+        let current = places.get(&*item.text("current_node")).copied();
+        let thread = thread(&links, current).into_iter();
+        let thread = thread.map(|at| (nodes[at].0.into(), std::mem::take(&mut messages[at])));
+        Some(Self { thread: thread.collect(), damaged })
+    }
+}
+
+fn parcel(entry: &Entry, item: &Object, tree: &Tree, instructions: &mut Instructions) -> Parcel {
+    let id = item.string("conversation_id").or_else(|| item.string("id"));
+    let link = id.as_ref().map(|id| format!("https://chatgpt.com/c/{id}"));
+    let id = id.unwrap_or_else(|| {
+        let first = tree.thread.iter().find(|(_, message)| message.has("author"));
+        let began = time(item, "create_time").unwrap_or_default().as_second();
+        format!("{}-{began}", first.map_or("", |(id, _)| id))
+    });
+    let mut parcel = chat(SOURCE, &id, item.string("title"), link);
+    parcel.yields_facts = !item.flag("is_do_not_remember");
+    let mut attachments = Attachments::new(entry);
+    let first = || tree.thread.iter().find_map(|(_, message)| time(message, "create_time"));
+    let began = time(item, "create_time").or_else(first).or_else(|| time(item, "update_time"));
+    let mut at = began.unwrap_or(entry.modified());
+    for (node, message) in &tree.thread {
+        at = time(message, "create_time").unwrap_or(at);
+        let (content, metadata) = (message.object("content"), message.object("metadata"));
+        if parcel.yields_facts {
+            instructions.notice(&content, &metadata, at);
+        }
+        let role = match &*message.object("author").text("role") {
+            "user" => Role::Prompt,
+            "assistant" => Role::Reply,
+            _ => continue,
+        };
+        let is_shown = !metadata.flag("is_visually_hidden_from_conversation")
+            && message.text("channel") != "analysis";
+        match (&*message.text("recipient"), role) {
+            ("bio", Role::Reply) if parcel.yields_facts => {
+                parcel.memories.extend(saved(&text::of(&content), at));
+            }
+            ("" | "all", _) if is_shown => {
+                let text = text::of(&content);
+                let text = if role == Role::Reply { text::without_citations(&text) } else { text };
+                let mut said = vec![Message::new(role, at, text)];
+                said.extend(metadata.objects("attachments").filter_map(|file| {
+                    let (id, name) = (file.text("id"), file.string("name")?);
+                    let files = [&*format!("{id}.dat"), &format!("{id}-{name}")];
+                    Some(attachments.with_file(at, &name, &files))
+                }));
+                said[0].key = Some(format!("{id}\n{node}"));
+                parcel.messages.extend(said.into_iter().filter(|it| !it.text.trim().is_empty()));
+            }
+            _ => {}
+        }
+    }
+    parcel
+}
+
+/// The same tool is told to forget, and at times is sent a command in JSON.
+fn saved(text: &str, at: Timestamp) -> Option<Memory> {
+    let text = text.trim();
+    let is_memory = !text.is_empty() && !text.starts_with('{') && !text.starts_with("Forget ");
+    is_memory.then(|| Memory::new(at, text))
+}
+
+/// Zero stands for no time.
+fn time(object: &Object, name: &str) -> Option<Timestamp> {
+    object.time(name).filter(|at| at.as_second() > 0)
+}
