@@ -4,6 +4,7 @@ mod briefing;
 mod commands;
 mod config;
 mod encoder;
+mod exporting;
 mod home;
 mod hook;
 mod importing;

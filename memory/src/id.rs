@@ -16,6 +16,11 @@ pub(crate) fn record_id(agent: &str, key: &str) -> String {
     spell(short_hash(format!("{agent}\n{key}").as_bytes()), 12)
 }
 
+/// Whether `text` could be the id of a fact, a record or an event, and so holds no free text.
+pub(crate) fn is_id(text: &str) -> bool {
+    (8..=64).contains(&text.len()) && text.bytes().all(|byte| ALPHABET.contains(&byte))
+}
+
 /// 128 random bits, which keep an erased body from being guessed from its hash.
 pub(crate) fn new_salt() -> Result<String> {
     Ok(format!("{:016x}{:016x}", random()?, random()?))

@@ -6,6 +6,7 @@
 mod briefing;
 mod capture;
 mod consult;
+mod export;
 mod extract;
 mod facts;
 mod files;
@@ -23,6 +24,7 @@ mod recall;
 mod record;
 mod redact;
 mod relate;
+mod restore;
 mod search;
 mod store;
 mod symbols;
@@ -35,6 +37,7 @@ mod vocabulary;
 pub use briefing::{Briefing, BriefingRequest, Explanation, Occasion};
 pub use capture::{Captured, Stretch, drafts_in};
 pub use consult::{Answer, Dropped, Kept, Request, Unsent};
+pub use export::{Chapter, Exported, ExportedProject, Extent, Heading};
 pub use extract::{Draft, Reception, extract};
 #[doc(hidden)]
 pub use extract::{extract_with, scorer};
@@ -51,6 +54,7 @@ pub use project::{Place, Project};
 pub use recall::{Prompt, Recall};
 pub use record::{Act, Exhibit, Record, Todo};
 pub use redact::{find_secret, redact};
+pub use restore::{Restored, Restorer};
 pub use search::{Found, Hit, Query, Signal};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};
 pub use symbols::{

@@ -73,6 +73,10 @@ impl<'a> Json<'a> {
         self.0.starts_with('[')
     }
 
+    pub fn source(self) -> &'a str {
+        self.0
+    }
+
     /// The bytes of its source text.
     pub fn size(self) -> usize {
         self.0.len()

@@ -1,3 +1,4 @@
+mod backup;
 mod doctor;
 mod facts;
 mod forget;

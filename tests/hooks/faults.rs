@@ -115,7 +115,7 @@ fn a_damaged_store_is_kept_and_named_and_hooks_stay_harmless() {
         let chat = Chat::new(&sandbox, &app);
         chat.prompt("Never push straight to main.").reply("OK.");
         EVENTS.iter().for_each(|event| drop(chat.hook(event, json!({}))));
-        assert_holds!(sandbox.refuse(&app, &["doctor"]), "damaged", "Restore it from a backup");
+        assert_holds!(sandbox.refuse(&app, &["doctor"]), "damaged", "backup --restore");
         assert_holds!(sandbox.refuse(&app, &["verify"]), "damaged");
         assert_eq!(fs::read(&file).unwrap(), damaged);
 

@@ -1,2 +1,4 @@
 mod chats;
+mod export;
+mod pam;
 mod zips;

@@ -110,7 +110,7 @@ fn check_store(home: &Home) -> Check {
     let file = Store::file(home.folder());
     let path = file.display();
     let recover = format!(
-        "the file is left as it is. Restore it from a backup; or move {path} and its -wal and -shm files aside, and run \
+        "the file is left as it is. Run `crosslore backup --restore FILE`; or move {path} and its -wal and -shm files aside, and run \
          `crosslore import` to read your agents' history again"
     );
     let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)), Timestamp::now);

@@ -26,6 +26,12 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     State::of(home).drop_held();
     if let Some(source) = &arguments.source {
         let path = std::path::absolute(source).map(|path| path.canonicalize().unwrap_or(path))?;
+        ensure!(
+            !crosslore_sources::is_own_export(&path),
+            "a restore cannot be undone as a whole: its facts are the same ones as where they came \
+             from, so erasing them here would erase them there with the next export. Use `crosslore \
+             forget ID` or `--session ID`, or `crosslore backup --restore FILE`"
+        );
         let by_name = Selection::Source(super::agent_name(source));
         let selection =
             if store.count_sessions(by_name)? > 0 { by_name } else { Selection::Path(&path) };

@@ -1,9 +1,11 @@
 //! The command line: a file for each command.
 
 mod add;
+mod backup;
 mod brief;
 mod config;
 mod doctor;
+mod export;
 mod extract;
 mod forget;
 mod handoff;
@@ -64,6 +66,10 @@ enum Command {
     Uninstall(install::Arguments),
     /// Read your agents' past sessions
     Import(import::Arguments),
+    /// Write the memory out: for another machine, for AGENTS.md or for another tool
+    Export(export::Arguments),
+    /// Copy the whole store while agents run, or put a copy back
+    Backup(backup::Arguments),
     /// Print what a new session would be told
     Brief(brief::Arguments),
     /// Print where the latest work here left off, or start an agent with it
@@ -132,6 +138,8 @@ impl Cli {
             Command::Install(arguments) => install::install(&home, arguments),
             Command::Uninstall(arguments) => install::uninstall(&home, arguments),
             Command::Import(arguments) => import::run(&home, arguments),
+            Command::Export(arguments) => export::run(&home, arguments),
+            Command::Backup(arguments) => backup::run(&home, arguments),
             Command::Brief(arguments) => brief::run(&home, arguments),
             Command::Handoff(arguments) => handoff::run(&home, arguments),
             Command::List(arguments) => list::run(&home, arguments),
@@ -142,7 +150,9 @@ impl Cli {
             Command::Add(arguments) => add::run(&home, arguments),
             Command::Update(arguments) => update::run(&home, arguments),
             Command::Retire(arguments) => retire::run(&home, arguments),
-            Command::Forget(arguments) => forget::run(&home, arguments),
+            Command::Forget(arguments) => {
+                forget::run(&home, arguments).inspect(|()| backup::warn_of_backups(&home))
+            }
             Command::Extract(arguments) => extract::run(&home, arguments),
             Command::Reindex(arguments) => reindex::run(&home, arguments),
             Command::Rules(action) => rules::run(&home, action),

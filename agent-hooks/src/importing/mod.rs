@@ -1,13 +1,14 @@
 //! Stores what the readers of other products' files find.
 
 mod owners;
+mod restore;
 mod tally;
 pub mod transcripts;
 
 use std::io::BufRead;
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use crosslore_memory::{Delivery, Fault, Parcel, Store};
 use crosslore_sources::{Export, Sink};
 
@@ -90,7 +91,7 @@ impl Sink for File<'_, '_> {
         self.importer.report.note(what);
     }
 
-    fn restore(&mut self, _lines: &mut dyn BufRead) -> Result<()> {
-        bail!("this release cannot restore an export")
+    fn restore(&mut self, lines: &mut dyn BufRead) -> Result<()> {
+        restore::restore(self, lines)
     }
 }

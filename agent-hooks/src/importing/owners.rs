@@ -68,6 +68,20 @@ impl<'a> Owners<'a> {
         Ok(project)
     }
 
+    /// Where the person wants the project that an export calls `name`, or else the `usual` one.
+    pub fn project_or(
+        &mut self,
+        name: &str,
+        usual: impl FnOnce() -> Result<Project>,
+    ) -> Result<Option<Project>> {
+        if self.chosen.is_some() || self.mapped.contains_key(&name.to_lowercase()) {
+            return self.project_of(&Owner::Named(name.into()));
+        }
+        let project = usual()?;
+        self.names.insert(name.into(), Some(project.name.clone()));
+        Ok(Some(project))
+    }
+
     /// The names in `--map` that no source used.
     pub fn unused(&self) -> impl Iterator<Item = &String> {
         self.mapped

@@ -38,6 +38,8 @@ pub struct Report {
     pub total: Tally,
     /// Sessions that an earlier import put in another project.
     pub elsewhere: usize,
+    /// One of crosslore's own exports was read, which is no list of sessions.
+    pub has_restored: bool,
     found: usize,
     named: usize,
     notes: HashSet<String>,
@@ -47,7 +49,16 @@ pub struct Report {
 impl Report {
     pub fn new(bar: ProgressBar) -> Self {
         let (total, notes, by_project) = Default::default();
-        Self { bar, total, elsewhere: 0, found: 0, named: 0, notes, by_project }
+        Self {
+            bar,
+            total,
+            elsewhere: 0,
+            has_restored: false,
+            found: 0,
+            named: 0,
+            notes,
+            by_project,
+        }
     }
 
     /// Counts one session.
@@ -95,6 +106,7 @@ impl Report {
         }
         let total = self.total.describe();
         match (self.found, self.total.is_news()) {
+            (_, false) if self.has_restored => say!("No new facts or turns."),
             (0, _) => say!("No sessions were found."),
             (_, false) => say!("Nothing new in {}.", plural(self.found, "session")),
             _ if is_dry_run => say!("Would import {total}. Nothing was stored."),

@@ -185,6 +185,12 @@ impl Store {
         Ok(replaced_at.map(timestamp).into_iter().fold(fact.updated_at, Ord::max))
     }
 
+    /// Whether any event of `space` names this one.
+    pub(crate) fn is_replaced(&self, space: i64, event: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM replaced WHERE event = ? AND space = ?";
+        Ok(self.index.count(sql, (event, space))? > 0)
+    }
+
     pub(crate) fn retract(&self, fact: &Fact) -> Result<()> {
         if fact.status == Status::Retired {
             return Ok(());

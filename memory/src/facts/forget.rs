@@ -18,6 +18,14 @@ pub struct Erasure {
     pub scrubbed_files: usize,
 }
 
+/// Where a fact is repeated.
+pub(crate) struct Remains {
+    traces: Vec<Trace>,
+    turns: Vec<i64>,
+    /// A space of the project that it is in, unless it is global.
+    reach: Option<i64>,
+}
+
 impl Store {
     pub fn forget(&self, project: &Project, fact: &Fact) -> Result<Erasure> {
         let versions = || -> Result<Vec<Fact>> {
@@ -27,43 +35,58 @@ impl Store {
         };
         // Reading all of history takes a while, so it is done before hooks are locked out.
         let known = self.read(versions)?;
-        let traces: Vec<_> =
-            known.iter().map(|fact| Trace::new(&fact.text, fact.why.as_deref())).collect();
-        let is_global = known.iter().any(|fact| fact.scope == Scope::Global);
-        let reach = (!is_global).then_some(fact.filing.space);
-        let echoes = self.turns_that_repeat(&traces, reach)?;
+        let remains = self.remains_of(&known)?;
 
         let erasure = self.write(|| {
-            let group = self.group(project, fact)?;
-            for version in versions()? {
-                let reason = version.why.as_deref().and_then(essence);
-                for hash in hashes(&version.text).into_iter().chain(reason) {
-                    let row = (hash, version.filing.space, self.now().as_millisecond());
-                    self.memory.run(
-                        "INSERT OR REPLACE INTO forgotten (gist, space, at) VALUES (?, ?, ?)",
-                        row,
-                    )?;
-                }
-            }
+            let (group, versions) = (self.group(project, fact)?, versions()?);
+            let now = self.now();
+            versions.iter().try_for_each(|version| self.mark_forgotten(version, now))?;
             for fact in &group {
-                self.append(
-                    fact.filing.space,
-                    &Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?,
-                )?;
+                let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?;
+                self.append(fact.filing.space, &erasure)?;
             }
-            self.erase_handoffs_with(
-                &traces,
-                &if is_global { "1".into() } else { project.holds() },
-            )?;
-            Ok(Erasure {
-                scrubbed_turns: self.scrub_history(&group, &traces, &echoes)?,
-                scrubbed_files: self.scrub_files(&known, &traces, reach)?,
-            })
+            self.scrub_remains(project, &versions, &remains)
         })?;
         self.purge().context(
             "the fact is forgotten, but the files may still hold a copy; run this command again",
         )?;
         Ok(erasure)
+    }
+
+    /// Of versions of facts that are all in one project.
+    pub(crate) fn remains_of(&self, versions: &[Fact]) -> Result<Remains> {
+        let traces: Vec<_> =
+            versions.iter().map(|fact| Trace::new(&fact.text, fact.why.as_deref())).collect();
+        let is_global = versions.iter().any(|fact| fact.scope == Scope::Global);
+        let reach = versions.first().filter(|_| !is_global).map(|fact| fact.filing.space);
+        Ok(Remains { turns: self.turns_that_repeat(&traces, reach)?, traces, reach })
+    }
+
+    /// Call it inside [`Self::write`].
+    pub(crate) fn scrub_remains(
+        &self,
+        project: &Project,
+        versions: &[Fact],
+        Remains { traces, turns, reach }: &Remains,
+    ) -> Result<Erasure> {
+        self.erase_handoffs_with(traces, &reach.map_or("1".into(), |_| project.holds()))?;
+        Ok(Erasure {
+            scrubbed_turns: self.scrub_history(versions, traces, turns)?,
+            scrubbed_files: self.scrub_files(versions, traces, *reach)?,
+        })
+    }
+
+    /// Keeps the wording of `version`, and its reason, from coming back.
+    pub(crate) fn mark_forgotten(&self, version: &Fact, at: Timestamp) -> Result<()> {
+        let reason = version.why.as_deref().and_then(essence);
+        let mut all = hashes(&version.text).into_iter().chain(reason);
+        all.try_for_each(|hash| self.mark(hash, version.filing.space, at))
+    }
+
+    pub(crate) fn mark(&self, hash: i64, space: i64, at: Timestamp) -> Result<()> {
+        let sql = "INSERT INTO forgotten (gist, space, at) VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET at = max(at, ?3)";
+        self.memory.run(sql, (hash, space, at.as_millisecond())).map(drop)
     }
 
     /// Finishes an erasure that was cut short. Says whether `id` is that of an erased fact.
@@ -84,7 +107,7 @@ impl Store {
     }
 
     /// The person has said it again.
-    pub(super) fn unmark_forgotten(&self, project: &Project, text: &str) -> Result<()> {
+    pub(crate) fn unmark_forgotten(&self, project: &Project, text: &str) -> Result<()> {
         self.memory
             .run(
                 &format!("DELETE FROM forgotten WHERE gist IN (?, ?) AND {}", project.holds()),
@@ -102,6 +125,6 @@ impl Store {
     }
 }
 
-fn hashes(text: &str) -> [i64; 2] {
+pub(crate) fn hashes(text: &str) -> [i64; 2] {
     [gist(text), essence(text).unwrap_or(gist(text))]
 }

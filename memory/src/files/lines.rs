@@ -24,8 +24,7 @@ impl Store {
         let text = visible(&file.text);
         let mut unfiled: HashSet<_> = parts(&text).collect();
         let append = |event| log::append(&self.memory, file.space, &event, log::ME, self.now());
-        let sql = "SELECT fact FROM filed WHERE file = ?";
-        for id in self.memory.rows(sql, [file.id], |row| row.get::<_, String>(0))? {
+        for id in self.filed(file.id)? {
             let fact = self.select("fact = ? AND standing = 'current'", [&id])?.pop();
             if fact.as_ref().is_some_and(|fact| unfiled.remove(fact.text.as_str())) {
                 continue;
@@ -122,7 +121,7 @@ fn scrubbed(line: &str, facts: &[Fact], traces: &[Trace]) -> String {
 }
 
 /// The lines of `text` that have words, with long ones cut at a sentence's end or else a space.
-fn parts(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn parts(text: &str) -> impl Iterator<Item = &str> {
     let parts = text.lines().flat_map(|line| pieces(line, MAX_PART_BYTES));
     parts.filter(|part| part.replace("[forgotten]", "").contains(char::is_alphanumeric))
 }

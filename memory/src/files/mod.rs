@@ -4,8 +4,11 @@
 //! out of it. Its lines are events, so that search finds them; see [`lines`].
 
 mod lines;
+mod merge;
 
 use anyhow::{Context, Result, bail, ensure};
+
+pub(crate) use merge::FileCopy;
 
 use crate::briefing::Entry;
 use crate::text::visible;
@@ -132,11 +135,7 @@ impl Files<'_> {
     fn rewrite(&self, path: &str, edit: impl Fn(&str) -> Result<String>) -> Result<()> {
         let old = self.file(path)?.with_context(|| format!("the file {path} does not exist"))?;
         let text = edit(&old.text)?;
-        ensure!(
-            text.len() <= MAX_FILE_BYTES && text.lines().count() <= MAX_FILE_LINES,
-            "{path} would be over the limit of {} KiB and {MAX_FILE_LINES} lines; split it",
-            MAX_FILE_BYTES >> 10
-        );
+        check_size(path, &text)?;
         refuse_secrets("text", &text)?;
         self.store.refuse_forgotten_lines(self.project, &old.text, &text)?;
         let has_grown = old.text.is_empty() || text.len() > old.text.len();
@@ -173,6 +172,15 @@ impl Store {
         let sql = "UPDATE files SET agent = ?, text = ? WHERE id = ?";
         self.memory.run(sql, (agent, text, id)).map(drop)
     }
+}
+
+fn check_size(path: &str, text: &str) -> Result<()> {
+    ensure!(
+        text.len() <= MAX_FILE_BYTES && text.lines().count() <= MAX_FILE_LINES,
+        "{path} would be over the limit of {} KiB and {MAX_FILE_LINES} lines; split it",
+        MAX_FILE_BYTES >> 10
+    );
+    Ok(())
 }
 
 /// Redacting would change the bytes that the next edit relies on.

@@ -10,7 +10,7 @@ use rusqlite::Row;
 use serde::Serialize;
 
 pub(crate) use requests::{Said, is_request, is_resumption, without_pastes};
-pub(crate) use scrub::{Trace, blank, mark_blanks, mark_gaps};
+pub(crate) use scrub::{Trace, between_blanks, blank, blanks_in, mark_blanks, mark_gaps};
 pub(crate) use session::Seen;
 pub use session::{Bookmark, Session, Whereabouts};
 

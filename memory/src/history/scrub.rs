@@ -70,8 +70,13 @@ impl Trace {
         term != "not" && (self.text.contains(term) || self.why.contains(term))
     }
 
+    /// `text` as [`Self::may_be_in`] takes it.
+    pub fn lower_case(text: &str) -> String {
+        text.to_lowercase().replace(['\'', '’'], "")
+    }
+
     /// A quick test that lets most turns be passed over.
-    fn may_be_in(&self, lower_case: &str) -> bool {
+    pub fn may_be_in(&self, lower_case: &str) -> bool {
         self.parts().any(|part| is_mostly(part, |term| term == "not" || lower_case.contains(term)))
     }
 
@@ -91,6 +96,22 @@ pub(crate) fn blank(text: &mut String, range: Range<usize>) {
     if text.get(range.clone()).is_some() {
         text.replace_range(range.clone(), &BLANK.to_string().repeat(range.len()));
     }
+}
+
+/// The ranges of `text` that were scrubbed.
+pub(crate) fn blanks_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    text.as_bytes().chunk_by(|a, b| (*a == BLANK as u8) == (*b == BLANK as u8)).filter_map(
+        move |run| {
+            end += run.len();
+            (run[0] == BLANK as u8).then_some(end - run.len()..end)
+        },
+    )
+}
+
+/// Applies `change` to each part that was not scrubbed.
+pub(crate) fn between_blanks(text: &str, change: impl Fn(&str) -> String) -> String {
+    text.split(BLANK).map(change).collect::<Vec<_>>().join(&BLANK.to_string())
 }
 
 /// For a text that agents are told, where it does not matter why words are missing.
@@ -134,7 +155,7 @@ impl Store {
             let Some(turn) = turns.last() else { return Ok(found) };
             last = turn.0;
             for (seq, text) in turns {
-                let text = text.to_lowercase().replace(['\'', '’'], "");
+                let text = Trace::lower_case(&text);
                 found.extend(traces.iter().any(|trace| trace.may_be_in(&text)).then_some(seq));
             }
         }
@@ -174,6 +195,23 @@ impl Store {
         })?;
         self.scrub_progress(traces)?;
         Ok(changed.len())
+    }
+
+    /// Blanks `ranges` of a turn of that `length`, and says whether it changed.
+    pub(crate) fn blank_turn(
+        &self,
+        turn: i64,
+        ranges: &[Range<usize>],
+        length: usize,
+    ) -> Result<bool> {
+        let mut changed = BTreeSet::new();
+        self.rewrite(turn, &mut changed, |text| {
+            if text.len() == length {
+                ranges.iter().for_each(|range| blank(text, range.clone()));
+            }
+        })?;
+        let sql = "INSERT INTO scrubs (turn) SELECT ? WHERE ?";
+        Ok(self.memory.run(sql, (turn, !changed.is_empty()))? > 0)
     }
 
     /// To-dos and titles are scrubbed like turns. The copies of prompts are only stand-ins, and just go.

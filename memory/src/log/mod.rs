@@ -2,6 +2,7 @@
 
 mod event;
 mod fold;
+mod foreign;
 mod verify;
 
 use anyhow::Result;
@@ -11,6 +12,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use event::{Action, Body, Event, Header};
 pub(crate) use fold::{Standing, fold, week};
+pub(crate) use foreign::Foreign;
 pub use verify::Integrity;
 
 use crate::store::{Database, timestamp};

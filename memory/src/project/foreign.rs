@@ -18,6 +18,10 @@ impl Project {
         Self { name, place, id: EVERYWHERE, spaces: spaces.into(), pauses: Vec::new() }
     }
 
+    pub(crate) fn is_everywhere(&self) -> bool {
+        self.id == EVERYWHERE
+    }
+
     /// A list for SQL, of the spaces that its sessions are in.
     pub(crate) fn own_spaces(&self) -> String {
         let own = self.spaces.iter().filter(|space| space.1 == Scope::Personal);
@@ -74,7 +78,7 @@ impl Store {
         })
     }
 
-    fn placeless(&self, id: i64) -> Result<Project> {
+    pub(super) fn placeless(&self, id: i64) -> Result<Project> {
         if id == EVERYWHERE {
             Ok(Project::everywhere())
         } else {
@@ -83,6 +87,6 @@ impl Store {
     }
 }
 
-fn key(name: &str) -> String {
+pub(super) fn key(name: &str) -> String {
     redact(name).trim().trim_end_matches('/').replace('\\', "/").to_lowercase()
 }

@@ -1,5 +1,6 @@
 //! Projects, and the spaces that each one sees.
 
+mod exported;
 mod foreign;
 mod identity;
 mod known;

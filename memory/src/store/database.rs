@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use rusqlite::backup::Backup;
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
@@ -136,6 +136,21 @@ impl Database {
         )
     }
 
+    /// Like [`Self::rows`], for more than should be in memory at once.
+    pub fn each(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut query = self.explain(self.connection.prepare(sql))?;
+        let mut rows = self.explain(query.query(params))?;
+        while let Some(row) = self.explain(rows.next())? {
+            visit(row)?;
+        }
+        Ok(())
+    }
+
     pub fn row<T>(
         &self,
         sql: &str,
@@ -216,7 +231,13 @@ impl Database {
 
     pub fn copy_into(&self, target: &mut Self) -> Result<()> {
         let backup = Backup::new(&self.connection, &mut target.connection)?;
-        self.explain(backup.run_to_completion(i32::MAX, Duration::from_millis(10), None))
+        // In one step, so that it is of one moment and writers cannot make it start over.
+        match self.explain(backup.step(-1))? {
+            StepResult::Done => Ok(()),
+            _ => {
+                Err(Fault::Locked.at(if target.path.exists() { &target.path } else { &self.path }))
+            }
+        }
     }
 
     fn explain<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {

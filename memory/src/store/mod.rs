@@ -3,6 +3,7 @@
 //! A write locks `memory.db` and then the index, and commits them in the same order, so the index
 //! can lag but never lead. Every read and write first brings its facts up to date.
 
+mod backup;
 mod database;
 mod disk;
 mod fault;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use crosslore_encoder::Encoder;
 use jiff::Timestamp;
 
@@ -111,6 +112,18 @@ impl Store {
             }
             query()
         })
+    }
+
+    /// Makes the reads that follow see one moment, the same in `memory.db` and in the index.
+    pub(crate) fn snapshot(&self) -> Result<[Hold<'_>; 2]> {
+        for _ in 0..1000 {
+            self.read(|| Ok(()))?;
+            let holds = [self.index.hold()?, self.memory.hold()?];
+            if self.index.has_all_events(&self.memory)? {
+                return Ok(holds);
+            }
+        }
+        bail!("the store is being written without a break; try again when that has finished")
     }
 
     /// Runs `change` in one transaction. It may run twice, if the first run meets a damaged index.

@@ -5,7 +5,9 @@
 
 mod archive;
 mod chats;
+mod crosslore;
 mod entry;
+mod pam;
 mod stream;
 
 use std::io::BufRead;
@@ -15,10 +17,12 @@ use crosslore_memory::Parcel;
 
 pub(crate) use archive::unpack;
 pub use chats::parts_of;
+pub use crosslore::is_own_export;
 pub use entry::Entry;
+pub use pam::PamWriter;
 
 /// The first that recognises a file reads it.
-const FORMATS: &[&dyn Format] = &[&chats::Chats];
+const FORMATS: &[&dyn Format] = &[&crosslore::Crosslore, &pam::Pam, &chats::Chats];
 /// Asked last, about what is neither an export nor a transcript.
 const DOCUMENTS: &[&dyn Format] = &[];
 
