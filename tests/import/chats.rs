@@ -72,6 +72,17 @@ fn saved_memories_are_facts_and_what_a_chat_says_is_a_candidate() {
 }
 
 #[test]
+fn chatgpts_memories_may_have_been_deleted_so_they_are_not_briefed() {
+    let (sandbox, app) = in_repository();
+    import(&sandbox, &sample("chatgpt/classic"));
+    assert_eq!(texts(&sandbox.facts(&app)), [""; 0]);
+    let candidates = sandbox.json(&app, &["list", "--status", "candidate"]);
+    assert_holds!(candidates, "Keeps bees.", "2025-03-02", "Answer briefly.", "on Tuesdays");
+    assert_lacks!(turns(&sandbox).concat(), "SKIP", "BRANCH");
+    assert_eq!(import(&sandbox, &sample("chatgpt/classic")), [0; 4]);
+}
+
+#[test]
 fn a_newer_export_adds_only_what_is_new_and_an_older_one_undoes_nothing() {
     let sandbox = Sandbox::new();
     let chat = |id, texts: &[&str]| conversation(id, 1_750_000_000, texts);

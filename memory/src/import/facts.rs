@@ -57,7 +57,9 @@ impl Store {
             if !memory.is_live {
                 self.withdraw(project, key)?;
             } else if !is_old_news && note.text.contains(char::is_alphanumeric) {
-                let Some((fact, is_new)) = self.import_note(delivery, key, note, at)? else {
+                let Some((fact, is_new)) =
+                    self.import_note(delivery, key, note, at, memory.is_candidate)?
+                else {
                     continue;
                 };
                 imported.facts += usize::from(is_new && fact.is_live());
@@ -75,6 +77,7 @@ impl Store {
         key: &str,
         note: &Note,
         at: Timestamp,
+        is_candidate: bool,
     ) -> Result<Option<(Fact, bool)>> {
         let texts = [&note.text].into_iter().chain(&note.why);
         let parts = texts.flat_map(|text| sentences(text).into_iter().map(|part| &text[part]));
@@ -91,6 +94,8 @@ impl Store {
             why: note.why.clone(),
             agent: Some(parcel.source.clone()),
             session: Some(parcel.session()),
+            status: if is_candidate { Status::Candidate } else { Status::Active },
+            quote: is_candidate.then(|| note.text.clone()),
             folder: None,
             branch: None,
             ..Body::new(&note.text, kind, Trust::Imported, &project.place)

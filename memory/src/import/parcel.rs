@@ -72,6 +72,8 @@ pub struct Memory {
     pub scope: Option<Scope>,
     /// Otherwise the source has deleted or replaced it, and an earlier import of it is retired.
     pub is_live: bool,
+    /// The source may have dropped it without saying so, so it waits for a review.
+    pub is_candidate: bool,
 }
 
 impl Message {
@@ -82,6 +84,15 @@ impl Message {
 
 impl Memory {
     pub fn new(at: Timestamp, text: impl Into<String>) -> Self {
-        Self { key: None, at, text: text.into(), why: None, kind: None, scope: None, is_live: true }
+        Self {
+            key: None,
+            at,
+            text: text.into(),
+            why: None,
+            kind: None,
+            scope: None,
+            is_live: true,
+            is_candidate: false,
+        }
     }
 }

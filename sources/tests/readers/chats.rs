@@ -235,6 +235,7 @@ fn chatgpt_keeps_the_words_of_its_markers_and_only_the_newest_instructions() {
     ]);
     let read = Read::of_bytes(export.to_string().replace("Oslo", r"Oslo\\ud83c")).unwrap();
     assert_eq!(read.memories(), ["Sails.", "Be brief."]);
+    assert!(read.parcels.iter().flat_map(|parcel| &parcel.memories).all(|it| it.is_candidate));
     let text = read.texts()[0][0];
     assert!(text.starts_with("See Oslo") && text.ends_with("\u{fffd}. 【注意】"), "{text}");
 }

@@ -56,7 +56,13 @@ fn is_claudes(entry: &Entry) -> bool {
         let number = number.map(|number| number.trim_end_matches(".zip"));
         number.is_some_and(|it| it.len() == 3 && it.starts_with('0') && it.parse::<u8>().is_ok())
     };
-    parts(entry).any(is_part)
+    // From a file in the part's folder, or further down.
+    let is_in_export = |depth: usize| {
+        let lists = ["conversations-000", "conversations-000.zip", "conversations.json"];
+        lists.iter().any(|list| entry.is_beside("../".repeat(depth) + list))
+    };
+    let mut parts = parts(entry).enumerate();
+    parts.any(|(depth, part)| is_part(part) && (part.ends_with(".zip") || is_in_export(depth)))
 }
 
 /// Takeout ends the name of an attachment with 16 hex digits.

@@ -1,12 +1,12 @@
 //! ChatGPT: each conversation is a tree of nodes, under `mapping`.
 
-mod instructions;
+mod personal;
 mod text;
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use crosslore_memory::{Memory, Message, Parcel, Role};
+use crosslore_memory::{Message, Parcel, Role};
 use jiff::Timestamp;
 
 use super::attachment::Attachments;
@@ -15,7 +15,7 @@ use super::{chat, deliver, skip};
 use crate::import::stream::{Layout, each_object};
 use crate::import::{Entry, Sink};
 use crate::json::{Json, Object};
-use instructions::Instructions;
+use personal::Personal;
 
 pub const SOURCE: &str = "chatgpt";
 const LAYOUT: Layout = Layout { lists: &["conversations", "data"], marks: &["mapping"] };
@@ -28,7 +28,7 @@ pub fn is_chat(item: &Object) -> bool {
 }
 
 pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
-    let mut instructions = Instructions::default();
+    let mut personal = Personal::default();
     let outcome = each_object(entry, LAYOUT, sink, |item, sink| {
         let Some(tree) = Tree::of(item) else {
             skip(item, "has no tree of messages", sink);
@@ -39,9 +39,16 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
             1 => skip(item, "has a damaged message", sink),
             count => skip(item, &format!("has {count} damaged messages"), sink),
         }
-        deliver(parcel(entry, item, &tree, &mut instructions), sink)
+        deliver_noting(parcel(entry, item, &tree, &mut personal), sink)
     });
-    outcome.and_then(|()| deliver(instructions.into_parcel(), sink))
+    outcome.and_then(|()| deliver_noting(personal.into_parcel(), sink))
+}
+
+fn deliver_noting(parcel: Parcel, sink: &mut dyn Sink) -> Result<()> {
+    if !parcel.memories.is_empty() {
+        sink.note(personal::NOTE);
+    }
+    deliver(parcel, sink)
 }
 
 struct Tree<'a> {
@@ -73,7 +80,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn parcel(entry: &Entry, item: &Object, tree: &Tree, instructions: &mut Instructions) -> Parcel {
+fn parcel(entry: &Entry, item: &Object, tree: &Tree, personal: &mut Personal) -> Parcel {
     let id = item.string("conversation_id").or_else(|| item.string("id"));
     let link = id.as_ref().map(|id| format!("https://chatgpt.com/c/{id}"));
     let id = id.unwrap_or_else(|| {
@@ -91,7 +98,7 @@ fn parcel(entry: &Entry, item: &Object, tree: &Tree, instructions: &mut Instruct
         at = time(message, "create_time").unwrap_or(at);
         let (content, metadata) = (message.object("content"), message.object("metadata"));
         if parcel.yields_facts {
-            instructions.notice(&content, &metadata, at);
+            personal.notice(&content, &metadata, at);
         }
         let role = match &*message.object("author").text("role") {
             "user" => Role::Prompt,
@@ -102,7 +109,7 @@ fn parcel(entry: &Entry, item: &Object, tree: &Tree, instructions: &mut Instruct
             && message.text("channel") != "analysis";
         match (&*message.text("recipient"), role) {
             ("bio", Role::Reply) if parcel.yields_facts => {
-                parcel.memories.extend(saved(&text::of(&content), at));
+                parcel.memories.extend(personal::written(&text::of(&content), at));
             }
             ("" | "all", _) if is_shown => {
                 let text = text::of(&content);
@@ -120,13 +127,6 @@ fn parcel(entry: &Entry, item: &Object, tree: &Tree, instructions: &mut Instruct
         }
     }
     parcel
-}
-
-/// The same tool is told to forget, and at times is sent a command in JSON.
-fn saved(text: &str, at: Timestamp) -> Option<Memory> {
-    let text = text.trim();
-    let is_memory = !text.is_empty() && !text.starts_with('{') && !text.starts_with("Forget ");
-    is_memory.then(|| Memory::new(at, text))
 }
 
 /// Zero stands for no time.
