@@ -90,7 +90,7 @@ impl Machine {
 
     #[track_caller]
     pub fn assert_has_no(&self, word: &str) {
-        assert_eq!(files_holding(&self.sandbox.data(), word), [PathBuf::new(); 0], "{word}");
+        assert_eq!(files_holding(&self.sandbox.data(), word), Vec::<PathBuf>::new(), "{word}");
     }
 
     fn memory_tool(&self, call: Value) -> String {

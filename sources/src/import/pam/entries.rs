@@ -15,12 +15,15 @@ const LEAST_CONFIDENCE: f64 = 0.5;
 /// A parcel is one transaction.
 const MEMORIES_AT_ONCE: usize = 200;
 
+/// The time and the id of an entry.
+type Oldest = (Timestamp, String);
+
 pub(super) struct Parcels {
     /// What they all begin as.
     blank: Parcel,
     written_at: Timestamp,
     /// By their project and session, where crosslore wrote those down. Each with its oldest entry.
-    parcels: BTreeMap<[Option<String>; 2], (Parcel, (Timestamp, String))>,
+    parcels: BTreeMap<[Option<String>; 2], (Parcel, Oldest)>,
 }
 
 /// One entry on its way into a parcel.
