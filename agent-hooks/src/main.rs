@@ -1,6 +1,7 @@
 //! The `crosslore` command: hooks for agents, and a CLI for people.
 
 mod briefing;
+mod child;
 mod commands;
 mod config;
 mod encoder;

@@ -1,7 +1,7 @@
 //! What the MCP server needs from the program that runs it.
 
 use anyhow::Result;
-use crosslore_memory::{Project, Source, Store, Timeline};
+use crosslore_memory::{Project, Session, Source, Store, Timeline};
 
 /// A client, in its own words.
 pub struct Caller {
@@ -51,6 +51,9 @@ pub trait Host: Send + Sync + 'static {
 
     /// None if the user wants no briefing.
     fn briefing(&self, caller: &Caller, desk: &Desk) -> Result<Option<String>>;
+
+    /// A shell command that opens the session again, if its agent still has it.
+    fn reopen(&self, store: &Store, session: Session) -> Result<Option<String>>;
 
     fn timeline(&self, desk: &Desk, request: &TimelineRequest) -> Result<Timeline>;
 }

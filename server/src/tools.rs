@@ -122,7 +122,11 @@ fn search(
         limit,
         ..Query::default()
     })?;
-    let memories: Vec<_> = hits.iter().map(describe_hit).collect();
+    let mut memories = Vec::new();
+    for hit in &hits {
+        let reopen = hit.found.session().map(|session| host.reopen(&store, session));
+        memories.push(describe_hit(hit, reopen.transpose()?.flatten()));
+    }
     let mut result = json!({"status": "found", "count": memories.len(), "memories": memories});
     if let Err(cause) = encoder {
         result["note"] =
@@ -226,12 +230,12 @@ fn describe_fact(fact: &Fact) -> Value {
     })
 }
 
-fn describe_hit(hit: &Hit) -> Value {
+fn describe_hit(hit: &Hit, reopen: Option<String>) -> Value {
     let mut memory = match &hit.found {
         Found::Fact { fact, .. } => describe_fact(fact),
         Found::Turn(turn) => json!({
             "id": turn.id, "type": "turn", "content": hit.excerpt(MAX_TURN_CHARS, str::to_owned), "role": turn.role,
-            "agent": turn.agent, "outdated": turn.outdated, "created_at": turn.at,
+            "outdated": turn.outdated, "created_at": turn.at,
         }),
     };
     memory["score"] = ((hit.score * 100.0).round() / 100.0).into();
@@ -243,6 +247,8 @@ fn describe_hit(hit: &Hit) -> Value {
     }
     let page = if let Found::Turn(turn) = &hit.found { turn.page } else { None };
     let origin = [
+        ("agent", json!(hit.found.session().map(|session| session.agent))),
+        ("reopen", json!(reopen)),
         ("title", json!(hit.origin.title)),
         ("link", json!(hit.origin.link)),
         ("page", json!(page)),

@@ -5,12 +5,16 @@ use std::path::Path;
 const NAMES: &[&str] = &[
     ".claude.json",
     ".git-credentials",
+    ".htpasswd",
     ".netrc",
     ".npmrc",
+    ".pgpass",
     ".pypirc",
+    "_netrc",
     "auth-profiles.json",
     "auth.json",
     "google_accounts.json",
+    "kubeconfig",
     "login_history.json",
     "oauth_creds.json",
     "openclaw.json",
@@ -18,16 +22,58 @@ const NAMES: &[&str] = &[
     "user_settings.json",
     "users.json",
 ];
-const OPENINGS: &[&str] =
-    &[".env", "id_ecdsa", "id_ed25519", "id_rsa", "light_metadata", "openclaw-agent.sqlite"];
-const ENDINGS: &[&str] =
-    &[".env", ".key", ".kdbx", ".p12", ".pem", ".pfx", "credentials", "credentials.json"];
-const FOLDERS: &[&str] = &[".aws", ".gnupg", ".ssh"];
+const OPENINGS: &[&str] = &[
+    ".env",
+    "id_dsa",
+    "id_ecdsa",
+    "id_ed25519",
+    "id_rsa",
+    "light_metadata",
+    "openclaw-agent.sqlite",
+];
+const ENDINGS: &[&str] = &[".env", ".jks", ".kdbx", ".key", ".p12", ".pem", ".pfx", ".ppk"];
+/// The last words of a name such as `github-token.txt`. A bare secret has no label to redact it by.
+const SUBJECTS: &[&str] = &[
+    "access key",
+    "api key",
+    "api keys",
+    "apikey",
+    "backup codes",
+    "credentials",
+    "creds",
+    "passwd",
+    "password",
+    "passwords",
+    "private key",
+    "recovery codes",
+    "secret",
+    "secret key",
+    "secrets",
+    "token",
+    "tokens",
+];
+/// Under these, such a name is that of a text about the subject.
+const WRITINGS: &[&str] = &["adoc", "markdown", "md", "mdx", "pdf", "rst", "svg"];
+const FOLDERS: &[&str] = &[".aws", ".gnupg", ".kube", ".password-store", ".ssh"];
 
+/// By its own path, or by the one that its links lead to.
 pub fn is_private(path: &Path) -> bool {
+    let is_file = !path.is_dir();
+    let is_private = |path: &Path| {
+        is_file && has_private_name(path)
+            || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+    };
+    is_private(path) || path.canonicalize().is_ok_and(|target| is_private(&target))
+}
+
+fn has_private_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let (stem, extension) =
+        name.rsplit_once('.').filter(|it| !it.0.is_empty()).unwrap_or((&name, ""));
+    let words = format!(" {}", stem.replace(['-', '_', '.'], " "));
+    let is_about = |subject: &&str| words.strip_suffix(subject).is_some_and(|it| it.ends_with(' '));
     NAMES.contains(&&*name)
         || OPENINGS.iter().any(|opening| name.starts_with(opening))
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+        || !WRITINGS.contains(&extension) && SUBJECTS.iter().any(is_about)
 }

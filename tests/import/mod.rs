@@ -1,4 +1,5 @@
 mod chats;
+mod documents;
 mod export;
 mod pam;
 mod zips;

@@ -126,6 +126,7 @@ fn find(paths: &[PathBuf], is_chosen: bool, report: &mut Report) -> Finds {
         let is_empty = found.exports.is_empty() && found.transcripts.found.is_empty();
         finds.failed_paths += usize::from(is_empty && !found.unreadable.is_empty());
         found.unreadable.iter().for_each(|error| report.skip(1, &describe(error)));
+        found.notes.iter().for_each(|note| report.note(note));
         finds.transcripts.merge(found.transcripts);
         let from = is_chosen.then_some(&path);
         finds.exports.extend(found.exports.into_iter().map(|export| (export, from.cloned())));

@@ -126,6 +126,9 @@ enum Command {
     Hook { agent: String },
     /// Do the background work now, and show it (hooks start this)
     Worker(worker::Arguments),
+    /// Print the paragraphs of a PDF (`import` starts this)
+    #[command(hide = true)]
+    ReadPdf { file: PathBuf },
 }
 
 impl Cli {
@@ -173,6 +176,10 @@ impl Cli {
             Command::Mcp(arguments) => mcp::run(home, arguments),
             Command::MemoryTool(arguments) => memory_tool::run(&home, arguments),
             Command::Worker(arguments) => worker::run(&home, arguments),
+            Command::ReadPdf { file } => {
+                say!("{}", crosslore_sources::read_pdf(&file)?);
+                Ok(())
+            }
             Command::Hook { agent } => {
                 hook::run(&home, &agent);
                 Ok(())

@@ -138,7 +138,8 @@ fn show_fact(story: &Story) -> Result<()> {
 
 fn show_turn(Scene { turn, exchange, reopen, origin }: &Scene) -> Result<()> {
     for other in exchange {
-        let heading = format!("{}  {}  {}", other.role, local_time(other.at), other.id);
+        let page = other.page.map(|page| format!("  page {page}")).unwrap_or_default();
+        let heading = format!("{}  {}  {}{page}", other.role, local_time(other.at), other.id);
         if other.id == turn.id {
             say!("{}\n{}", style(format!("> {heading}")).yellow().bold(), other.text);
         } else {
@@ -164,7 +165,8 @@ fn show_turn(Scene { turn, exchange, reopen, origin }: &Scene) -> Result<()> {
 }
 
 pub fn describe_origin(origin: &Origin, page: Option<u32>) -> Option<String> {
-    let title = origin.title.as_ref().map(|title| format!("\"{title}\""));
+    let is_in_link = |title: &&String| origin.link.as_ref().is_some_and(|it| it.ends_with(*title));
+    let title = origin.title.as_ref().filter(|it| !is_in_link(it)).map(|it| format!("\"{it}\""));
     let parts = [title, origin.link.clone(), page.map(|page| format!("page {page}"))];
     parts.into_iter().flatten().reduce(|parts, part| format!("{parts}, {part}"))
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use crosslore_installer::{Machine, Target, agents};
 use crosslore_memory::Status;
@@ -26,6 +28,9 @@ struct Memory {
     candidates: usize,
     sessions: usize,
     turns: usize,
+    /// How many of the sessions came from each other product.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    imported: BTreeMap<String, u32>,
 }
 
 #[derive(Serialize)]
@@ -50,13 +55,15 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         }))?;
         return memory.map(drop);
     }
-    if let Ok(Memory { name, paused, facts, candidates, sessions, turns }) = &memory {
+    if let Ok(Memory { name, paused, facts, candidates, sessions, turns, imported }) = &memory {
         field("project", Some(&format!("{name}{}", if *paused { " (paused)" } else { "" })))?;
         field("facts", Some(&format!("{facts} active, {}", plural(*candidates, "candidate"))))?;
         field(
             "history",
             Some(&format!("{}, {}", plural(*sessions, "session"), plural(*turns, "turn"))),
         )?;
+        let counts = imported.iter().map(|(source, count)| format!("{source} {count}"));
+        field("imported", counts.reduce(|all, one| format!("{all}, {one}")).as_deref())?;
     }
     field("store", Some(&home.folder().display().to_string()))?;
     let search = match encoder {
@@ -107,6 +114,7 @@ fn memory(home: &Home) -> Result<Memory> {
         (store.count(&project, Status::Active)?, store.count(&project, Status::Candidate)?);
     Ok(Memory {
         paused: project.is_paused(),
+        imported: store.imports(&project)?,
         name: project.name,
         facts,
         candidates,

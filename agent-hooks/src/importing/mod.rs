@@ -1,6 +1,7 @@
 //! Stores what the readers of other products' files find.
 
 mod owners;
+mod programs;
 mod restore;
 mod tally;
 pub mod transcripts;
@@ -10,7 +11,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use crosslore_memory::{Delivery, Fault, Parcel, Store};
-use crosslore_sources::{Export, Sink};
+use crosslore_sources::{Export, Program, Sink};
 
 pub use owners::{Mapping, Owners, Target};
 pub use tally::{Report, Tally};
@@ -89,6 +90,19 @@ impl Sink for File<'_, '_> {
 
     fn note(&mut self, what: &str) {
         self.importer.report.note(what);
+    }
+
+    fn link_of(&mut self, parcel: &Parcel) -> Result<Option<String>> {
+        let Some(project) = self.importer.owners.project_of(&parcel.owner)? else {
+            return Ok(None);
+        };
+        // It may be among those that wait, or be replaced by one of them.
+        self.flush()?;
+        self.importer.store.link_of(&Delivery { parcel: parcel.clone(), project })
+    }
+
+    fn run(&mut self, program: Program, file: &Path) -> Result<Option<String>> {
+        programs::run(program, file)
     }
 
     fn restore(&mut self, lines: &mut dyn BufRead) -> Result<()> {

@@ -1,16 +1,15 @@
 //! Runs an agent's CLI in an empty folder, and leaves no process or file behind.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::thread;
 use std::time::{Duration, Instant};
 
-use process_wrap::std::{self as wrap, ChildWrapper, CommandWrap};
 use tempfile::TempDir;
 
 use super::{Cause, Failure};
+use crate::child::{self, Limits, Printed};
 
 const MAX_OUTPUT_BYTES: u64 = 4 << 20;
 /// They tie a process to the session whose hook started us.
@@ -31,11 +30,6 @@ pub struct Runner<'a> {
     folder: TempDir,
     timeout: Duration,
     started: Instant,
-}
-
-pub struct Printed {
-    pub output: String,
-    errors: String,
 }
 
 impl<'a> Runner<'a> {
@@ -62,10 +56,8 @@ impl<'a> Runner<'a> {
         printed.ok_or(Failure::late(self.timeout))
     }
 
-    /// The streams are nameless files: no pipe can fill, or be held open by a stray process.
     fn run_to_deadline(&self, arguments: &[String], input: &str) -> io::Result<Option<Printed>> {
-        let stream = || tempfile::tempfile_in(self.folder.path());
-        let (mut given, output, errors) = (stream()?, stream()?, stream()?);
+        let mut given = tempfile::tempfile_in(self.folder.path())?;
         io::Write::write_all(&mut given, input.as_bytes())?;
         io::Seek::rewind(&mut given)?;
         let (mut command, empty) = (Command::new(self.program), self.folder.path().join("empty"));
@@ -73,18 +65,12 @@ impl<'a> Runner<'a> {
             command.env_remove(name);
         }
         command.args(arguments).current_dir(&empty).env("PWD", &empty).env("CROSSLORE", "off");
-        command.stdin(given).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-
-        let mut group = Group::start(command)?;
-        while group.0.inner_mut().try_wait()?.is_none() {
-            let printed_bytes = output.metadata()?.len().max(errors.metadata()?.len());
-            if self.started.elapsed() > self.timeout || printed_bytes > MAX_OUTPUT_BYTES {
-                return Ok(None);
-            }
-            thread::sleep(Duration::from_millis(20));
-        }
-        drop(group);
-        Ok(Some(Printed { output: read(output)?, errors: read(errors)? }))
+        command.stdin(given);
+        let deadline = self.started + self.timeout;
+        child::run(
+            command,
+            &Limits { deadline, printed_bytes: MAX_OUTPUT_BYTES, memory_bytes: None },
+        )
     }
 }
 
@@ -98,40 +84,6 @@ impl Printed {
         let fix = format!("update {name}, and check that it runs in a terminal");
         Failure::new(Cause::Unavailable(None), what, fix)
     }
-}
-
-/// A process and all that it starts. They are ended and reaped when it is dropped.
-struct Group(Box<dyn ChildWrapper>);
-
-impl Group {
-    fn start(command: Command) -> io::Result<Self> {
-        let mut command = CommandWrap::from(command);
-        #[cfg(unix)]
-        command.wrap(wrap::ProcessGroup::leader());
-        #[cfg(windows)]
-        command.wrap(wrap::CreationFlags(crate::worker::NO_WINDOW)).wrap(wrap::JobObject);
-        #[cfg(target_os = "linux")]
-        {
-            // Its orphans come to us, since a container's first process may reap none.
-            let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-            command.wrap(wrap::PropagateThreadDeath::default());
-        }
-        command.spawn().map(Self)
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        let _ = self.0.start_kill();
-        let _ = self.0.wait();
-    }
-}
-
-fn read(mut file: File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    io::Seek::rewind(&mut file)?;
-    file.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 fn unwritable(error: io::Error) -> Failure {

@@ -117,7 +117,7 @@ impl Store {
     }
 
     /// The exchange that `turn` is part of: from the person's last prompt up to their next one.
-    /// Of a long exchange, the prompt and the turns near `turn`.
+    /// Of a long exchange, the prompt and the turns near `turn`. Of a document, the passages beside it.
     pub fn exchange(&self, turn: &Turn) -> Result<Vec<Turn>> {
         let sql = format!(
             "WITH this AS (SELECT seq AS here, session AS own FROM turns WHERE id = ?1),
@@ -131,7 +131,8 @@ impl Store {
              )) ORDER BY seq",
             Turn::SELECT
         );
-        let mut turns = self.memory.rows(&sql, (&turn.id, EXCHANGE_REACH), Turn::from_row)?;
+        let reach = if turn.role == Role::Passage { 1 } else { EXCHANGE_REACH };
+        let mut turns = self.memory.rows(&sql, (&turn.id, reach), Turn::from_row)?;
         let here = turns.iter().position(|other| other.id == turn.id).unwrap_or(0);
         // A prompt that got no answer is shown with the ones that follow it.
         let unanswered = turns[here..].iter().take_while(|turn| turn.role == Role::Prompt).count();

@@ -1,11 +1,14 @@
 //! Imports: stores what other products hold as history and facts, once however often it is offered.
 
 mod copies;
+mod documents;
 mod facts;
 mod parcel;
+mod passages;
 mod turns;
 mod undo;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -50,11 +53,13 @@ impl Store {
     /// one, what they have forgotten with [`Self::forget_sessions`] stays away.
     pub fn import(&self, deliveries: &[Delivery], from: Option<&Path>) -> Result<Vec<Imported>> {
         // Redaction and extraction come before the lock, so that hooks wait less.
-        let mut prepared = Vec::new();
-        for Delivery { parcel, project } in deliveries {
+        let (mut prepared, mut replaces) = (Vec::new(), false);
+        for delivery @ Delivery { parcel, project } in deliveries {
+            replaces |= !self.earlier_editions(delivery)?.is_empty();
             let digest = short_hash(format!("{parcel:?}").as_bytes()) as i64;
             let (known, is_forgotten, is_elsewhere) = self.standing_of(parcel, project)?;
             let is_due = match is_forgotten {
+                _ if parcel.source == Parcel::DOCUMENT && parcel.id.is_empty() => false,
                 true => from.is_some(),
                 false => known != Some(digest) && !is_elsewhere,
             };
@@ -66,6 +71,9 @@ impl Store {
             let mut all = Vec::new();
             for (delivery, (turns, digest, is_elsewhere)) in deliveries.iter().zip(&prepared) {
                 let mut imported = Imported { is_elsewhere: *is_elsewhere, ..Imported::default() };
+                if replaces {
+                    self.drop_earlier_editions(delivery)?;
+                }
                 if let Some(turns) = turns {
                     let row = self.note_parcel(delivery, *digest, from)?;
                     self.import_turns(delivery, row, turns, &mut imported)?;
@@ -77,7 +85,11 @@ impl Store {
             }
             Ok(all)
         };
-        if prepared.iter().any(|(turns, ..)| turns.is_some()) { self.write(store) } else { store() }
+        if replaces || prepared.iter().any(|(turns, ..)| turns.is_some()) {
+            self.write(store)
+        } else {
+            store()
+        }
     }
 
     pub fn origin(&self, session: Session) -> Result<Origin> {
@@ -86,7 +98,22 @@ impl Store {
         let origin = self.memory.row(sql, (session.agent, session.id), |row| {
             Ok(Origin { title: row.get(0)?, link: row.get(1)? })
         });
-        Ok(origin?.unwrap_or_default())
+        let mut origin = origin?.unwrap_or_default();
+        if origin.title.is_none() && session.agent == Parcel::DOCUMENT {
+            let name = origin.link.as_ref().and_then(|path| Path::new(path).file_name());
+            origin.title = name.map(|name| name.to_string_lossy().into());
+        }
+        Ok(origin)
+    }
+
+    /// How many of the sessions that `project` can search came from each other product.
+    pub fn imports(&self, project: &Project) -> Result<BTreeMap<String, u32>> {
+        let sql = format!(
+            "SELECT agent, count(*) FROM parcels JOIN sessions ON id = session WHERE {}
+             AND EXISTS (SELECT 1 FROM turns WHERE turns.session = sessions.id) GROUP BY agent",
+            project.holds()
+        );
+        Ok(self.memory.rows(&sql, (), |row| <(String, u32)>::try_from(row))?.into_iter().collect())
     }
 
     /// Its digest at the last import, whether it was forgotten, and whether another project has it.
@@ -113,9 +140,6 @@ impl Store {
         let row = self.session_row(project, session)?;
         // Only what is said from now on may go to a model.
         self.memory.run("UPDATE sessions SET sent = ? WHERE id = ?", (i64::MAX, row))?;
-        let clean = |text: &Option<String>, max_bytes| {
-            text.as_deref().map(|text| clip(&redact(text), max_bytes)).filter(|it| !it.is_empty())
-        };
         let mut title = clean(&parcel.title, MAX_TITLE_BYTES);
         if let Some(words) = &title {
             title = self.forgotten_at(project, words)?.map_or(title, |_| None);
@@ -134,6 +158,10 @@ impl Store {
         )?;
         Ok(row)
     }
+}
+
+fn clean(text: &Option<String>, max_bytes: usize) -> Option<String> {
+    text.as_deref().map(|text| clip(&redact(text), max_bytes)).filter(|text| !text.is_empty())
 }
 
 impl Parcel {

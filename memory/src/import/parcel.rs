@@ -55,6 +55,8 @@ pub struct Message {
     pub text: String,
     /// From 1.
     pub page: Option<u32>,
+    /// It is a heading of this level, which is kept with each passage under it. The lowest is the top.
+    pub heading: Option<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,9 +78,15 @@ pub struct Memory {
     pub is_candidate: bool,
 }
 
+impl Parcel {
+    /// The source of files. Each replaces the document that had its link; one with no id does
+    /// nothing else.
+    pub const DOCUMENT: &str = "document";
+}
+
 impl Message {
     pub fn new(role: Role, at: Timestamp, text: impl Into<String>) -> Self {
-        Self { key: None, role, at, text: text.into(), page: None }
+        Self { key: None, role, at, text: text.into(), page: None, heading: None }
     }
 }
 

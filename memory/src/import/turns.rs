@@ -7,16 +7,11 @@ use jiff::Timestamp;
 
 use super::copies::MARK;
 use super::facts::is_too_long;
+use super::passages::cut;
 use super::{Delivery, Imported, Message, Parcel};
 use crate::capture::{NewTurn, sightings};
 use crate::id::record_id;
-use crate::text::{pieces, visible};
-use crate::{Reception, Role, Session, Status, Store, Trust, extract, redact};
-
-/// As much as a turn of an agent's session keeps.
-const MESSAGE_BYTES: usize = 8 << 10;
-/// Short enough that a hit points at one thought, and that its vector covers most of it.
-const PASSAGE_BYTES: usize = 1000;
+use crate::{Reception, Role, Session, Status, Store, Trust, extract};
 
 pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
     let long = parcel.memories.iter().filter(|memory| memory.is_live && is_too_long(memory));
@@ -25,12 +20,10 @@ pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
         Message::new(Role::Note, memory.at, words.join("\n"))
     });
     let (notes, mut repeats, mut turns) = (notes.collect::<Vec<_>>(), HashMap::new(), Vec::new());
-    for message in parcel.messages.iter().chain(&notes) {
-        let text = visible(&message.text);
-        let text = redact(&text);
+    let messages: Vec<_> = parcel.messages.iter().chain(&notes).collect();
+    for (message, texts) in cut(&messages) {
         let is_spoken = matches!(message.role, Role::Prompt | Role::Reply);
-        let max_bytes = if is_spoken { MESSAGE_BYTES } else { PASSAGE_BYTES };
-        for (place, piece) in pieces(&text, max_bytes).enumerate() {
+        for (place, piece) in texts.into_iter().enumerate() {
             let key = match &message.key {
                 Some(key) => format!("{key}\n{place}"),
                 // Two exports of one chat differ in markup and spacing.
@@ -45,16 +38,16 @@ pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
             };
             let may_state = parcel.yields_facts && message.role == Role::Prompt && place == 0;
             let mut drafts =
-                if may_state { extract(piece, Reception::WorkedOn) } else { Vec::new() };
+                if may_state { extract(&piece, Reception::WorkedOn) } else { Vec::new() };
             drafts.iter_mut().for_each(|draft| draft.status = Status::Candidate);
             turns.push(NewTurn {
                 id: record_id(&parcel.source, &key) + if parcel.is_copy { MARK } else { "" },
                 role: message.role,
                 at: message.at.min(now),
-                text: piece.into(),
                 error: None,
                 page: message.page,
-                sightings: sightings(piece, drafts, Trust::Imported),
+                sightings: sightings(&piece, drafts, Trust::Imported),
+                text: piece,
                 reception: None,
             });
         }

@@ -49,7 +49,8 @@ pub struct Moment {
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Happening {
-    /// A session began. Its goal is the first thing that the person asked for, as typed.
+    /// A session began. Its goal is the first thing that the person asked for, as typed, or
+    /// else the title that it was imported with.
     Session { goal: Option<String>, branch: Option<String>, last_at: Timestamp },
     /// A fact was first put in its present words.
     Fact { id: String, text: String, why: Option<String>, kind: Kind, status: Status, trust: Trust },

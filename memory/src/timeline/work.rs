@@ -8,7 +8,7 @@ use super::{Happening, Mark, Moment, Span};
 use crate::files::AT_OR_UNDER;
 use crate::store::timestamp;
 use crate::text::visible;
-use crate::{Project, Store};
+use crate::{Parcel, Project, Store};
 
 /// One session's touches of one file, with no other session's in between.
 pub(super) struct Run {
@@ -46,6 +46,7 @@ impl Store {
     }
 
     /// The sessions that were at work during `span`, each at its start, which may be earlier.
+    /// Documents, and chats that belong to no project, come only if their source is asked for.
     pub(super) fn session_marks(
         &self,
         project: &Project,
@@ -57,8 +58,10 @@ impl Store {
             "SELECT id, ({turn} LIMIT 1), ({turn} DESC LIMIT 1),
                     (SELECT min(at) FROM touches WHERE session = sessions.id),
                     (SELECT max(at) FROM touches WHERE session = sessions.id)
-             FROM sessions WHERE {} AND ifnull(agent = ?, 1) ORDER BY id",
-            project.holds()
+             FROM sessions WHERE {} AND ifnull(agent = ?, agent != '{}' AND space IN ({})) ORDER BY id",
+            project.holds(),
+            Parcel::DOCUMENT,
+            project.own_spaces()
         );
         let touching: HashSet<_> = runs.iter().map(|run| run.session).collect();
         let marks = self.memory.rows(&sql, [span.agent], |columns| {
@@ -90,6 +93,8 @@ impl Store {
                 first.first().map(|said| self.still_true(project, said)).transpose()?
             }
         };
+        let title = "SELECT ifnull(title, link) FROM parcels WHERE session = ?";
+        let goal = goal.or(self.memory.value(title, [row])?.flatten());
         let branch = self.memory.value("SELECT branch FROM sessions WHERE id = ?", [row])?;
         self.moment_of(row, at, Happening::Session { goal, branch, last_at: timestamp(last_at) })
     }

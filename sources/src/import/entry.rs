@@ -111,7 +111,7 @@ impl Entry {
         })
     }
 
-    pub(super) fn without_head(&self) -> Self {
+    pub(crate) fn without_head(&self) -> Self {
         Self { head: OnceCell::new(), consumed: Rc::default(), ..self.clone() }
     }
 
@@ -192,7 +192,7 @@ impl Entry {
         Ok(OnDisk { path: folder.path().join(name), _copy: Some(folder) })
     }
 
-    fn check_size(&self, max_mib: u64) -> Result<()> {
+    pub(super) fn check_size(&self, max_mib: u64) -> Result<()> {
         ensure!(
             self.size <= max_mib << 20,
             "it is over {max_mib} MiB, the limit for this format; split it"

@@ -6,11 +6,13 @@
 mod archive;
 mod chats;
 mod crosslore;
+mod documents;
 mod entry;
 mod pam;
 mod stream;
 
 use std::io::BufRead;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use crosslore_memory::Parcel;
@@ -18,13 +20,16 @@ use crosslore_memory::Parcel;
 pub(crate) use archive::unpack;
 pub use chats::parts_of;
 pub use crosslore::is_own_export;
+use documents::Documents;
+pub use documents::{Program, read_pdf};
+pub(crate) use documents::{is_meant_as_document, unsupported};
 pub use entry::Entry;
 pub use pam::PamWriter;
 
 /// The first that recognises a file reads it.
 const FORMATS: &[&dyn Format] = &[&crosslore::Crosslore, &pam::Pam, &chats::Chats];
 /// Asked last, about what is neither an export nor a transcript.
-const DOCUMENTS: &[&dyn Format] = &[];
+const DOCUMENTS: &[&dyn Format] = &[&Documents];
 
 pub(crate) trait Format {
     /// What it reads, in words for the user.
@@ -47,6 +52,17 @@ pub trait Sink {
 
     /// Tells the user something that is no fault.
     fn note(&mut self, what: &str);
+
+    /// The link that a parcel of this source and id has, if it was imported before.
+    fn link_of(&mut self, _parcel: &Parcel) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// What `program` prints for `file`, or nothing if it is not installed. An error says what the
+    /// program did, as in "was stopped".
+    fn run(&mut self, _program: Program, _file: &Path) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Takes the lines of one of crosslore's own exports.
     fn restore(&mut self, lines: &mut dyn BufRead) -> Result<()>;

@@ -5,6 +5,7 @@ mod copilot;
 mod cursor;
 mod cursors;
 mod discovery;
+mod documents;
 mod exhibits;
 mod gemini;
 mod keys;

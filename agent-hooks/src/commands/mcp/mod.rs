@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{BriefingRequest, Pace, Project, Source, Span, Store, Timeline};
+use crosslore_memory::{BriefingRequest, Pace, Project, Session, Source, Span, Store, Timeline};
 use crosslore_server::{Caller, Desk, Host, TimelineRequest, Welcome};
 use jiff::Timestamp;
 
@@ -16,7 +16,7 @@ use super::timeline;
 use crate::config::{self, Config};
 use crate::home::Home;
 use crate::state::State;
-use crate::{briefing, encoder, instructions, reading, rules, worker};
+use crate::{briefing, encoder, instructions, reading, reopen, rules, worker};
 use client::Client;
 
 /// For catching up, and for a lock, while a client waits to connect.
@@ -67,6 +67,10 @@ impl Host for Local {
             return Ok(None);
         }
         self.fitting_briefing(&self.client(caller), desk, usize::MAX)
+    }
+
+    fn reopen(&self, store: &Store, session: Session) -> Result<Option<String>> {
+        reopen::command(store, session)
     }
 
     fn timeline(
