@@ -2,4 +2,5 @@ mod chats;
 mod documents;
 mod export;
 mod pam;
+mod undo;
 mod zips;
