@@ -60,7 +60,7 @@ impl Store {
         edits: &[Edit],
     ) -> Result<Warning> {
         let mut warning = Warning::default();
-        if project.is_paused() {
+        if project.is_paused() || self.is_forgotten(session)? {
             return Ok(warning);
         }
         let transaction = self.memory.begin()?;

@@ -46,9 +46,7 @@ impl Store {
     /// nothing, if another process has moved the cursor meanwhile.
     pub fn capture(&self, project: &Project, stretch: &Stretch) -> Result<Option<Captured>> {
         let mut secrets: Secrets = self.session_state(stretch.session, "secrets")?;
-        let sql = "SELECT is_forgotten FROM sessions WHERE agent = ? AND name = ?";
-        let is_kept =
-            self.memory.value(sql, (stretch.session.agent, stretch.session.id))? != Some(true);
+        let is_kept = !self.is_forgotten(stretch.session)?;
         let kept = stretch
             .records
             .iter()

@@ -16,7 +16,7 @@ impl Store {
     /// Keeps the start of a prompt for the time until it is captured, so that other sessions can be
     /// told what an edit was for.
     pub fn begin_turn(&self, project: &Project, session: Session, prompt: &str) -> Result<()> {
-        if project.is_paused() || !is_request(prompt) {
+        if project.is_paused() || !is_request(prompt) || self.is_forgotten(session)? {
             return Ok(());
         }
         let record = Record { key: String::new(), at: self.now(), act: Act::Prompt(prompt.into()) };

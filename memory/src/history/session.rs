@@ -84,6 +84,11 @@ impl Store {
         self.set_seen(project, session, &Seen { bookmark: Some(bookmark), ..self.seen(session)? })
     }
 
+    pub(crate) fn is_forgotten(&self, session: Session) -> Result<bool> {
+        let sql = "SELECT is_forgotten FROM sessions WHERE agent = ? AND name = ?";
+        Ok(self.memory.value(sql, (session.agent, session.id))? == Some(true))
+    }
+
     /// The row of `session`, which is created if it is new. Call it inside a transaction.
     pub(crate) fn session_row(&self, project: &Project, session: Session) -> Result<i64> {
         let key = (session.agent, session.id);
