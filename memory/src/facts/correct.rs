@@ -15,6 +15,8 @@ use crate::text::gist;
 use crate::{Project, Scope, Status, Store, Trust};
 
 const MAX_NEIGHBOURS: u32 = 30;
+/// A word in so many facts points at none of them.
+const COMMON_FACTS: u32 = 100;
 /// One statement that is at odds with more facts than this was probably misread.
 const MAX_CONFLICTS: usize = 3;
 
@@ -171,7 +173,12 @@ impl Store {
         said: &Statement,
         arrival: &Arrival,
     ) -> Result<Vec<Fact>> {
-        let Some(words) = any_of(&said.neighbour_words()) else { return Ok(Vec::new()) };
+        let mut words = said.neighbour_words();
+        // Chats give these by the ten thousand, and ranking all that share a word is quadratic.
+        if (arrival.body.trust, arrival.body.status) == (Trust::Imported, Status::Candidate) {
+            words = self.rare_among(words)?;
+        }
+        let Some(words) = any_of(&words) else { return Ok(Vec::new()) };
         let sql = format!(
             "SELECT seq FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
              WHERE fact_words MATCH ? AND {} AND status NOT IN ('quarantined', 'filed')
@@ -193,6 +200,19 @@ impl Store {
             !(is_itself || are_both_by_hand || is_held || is_handoff || known.is_expired())
         });
         Ok(facts)
+    }
+
+    fn rare_among(&self, words: Vec<String>) -> Result<Vec<String>> {
+        let sql =
+            "SELECT count(*) FROM (SELECT 1 FROM fact_words WHERE fact_words MATCH ? LIMIT ?)";
+        let mut rare = Vec::new();
+        for word in words {
+            let Some(query) = any_of(&[&word]) else { continue };
+            if self.index.count(sql, (query, COMMON_FACTS))? < COMMON_FACTS as usize {
+                rare.push(word);
+            }
+        }
+        Ok(rare)
     }
 
     fn was_said_in(&self, fact: &Fact, turn: Option<i64>) -> Result<bool> {
