@@ -264,6 +264,15 @@ fn an_attachment_is_read_only_from_the_export_and_never_if_it_is_private() {
 }
 
 #[test]
+fn vesti_joins_messages_to_their_chat_however_its_number_is_written() {
+    let clean = fs::read_to_string(sample("vesti/vesti-export.json")).unwrap();
+    for number in ["1.0", "\"1\""] {
+        let text = clean.replace("tion_id\": 1,", &format!("tion_id\": {number},"));
+        assert!(text != clean && Read::of_bytes(text).unwrap() == Read::of_bytes(&clean).unwrap());
+    }
+}
+
+#[test]
 fn gemini_learns_the_opening_of_an_unknown_language_and_splits_at_pauses() {
     let entry = |title: &str, time: &str, html: &str| {
         let time = format!("2026-01-01T{time}:00Z");

@@ -44,7 +44,7 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
     let (mut chats, mut waiting) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     let outcome = each_object(entry, LAYOUT, sink, |item, sink| {
         if !item.has("platform") {
-            let of_chat = waiting.entry(item.integer("conversation_id")).or_default();
+            let of_chat = waiting.entry(number(item, "conversation_id")).or_default();
             of_chat.extend(wait(item, &mut spool, sink)?);
         } else if !item.flag("is_trash") {
             let mut nested = Vec::new();
@@ -57,7 +57,7 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
             }
             let times = ["source_created_at", "first_captured_at", "created_at"];
             let at = times.iter().find_map(|field| item.time(field)).unwrap_or(entry.modified());
-            chats.push((item.integer("id"), parcel(item, at), at, nested));
+            chats.push((number(item, "id"), parcel(item, at), at, nested));
         }
         Ok(())
     });
@@ -83,8 +83,13 @@ fn wait(item: &Object, spool: &mut Spool, sink: &mut dyn Sink) -> Result<Option<
         skip(item, "is a message with no text", sink);
     }
     let text = item.string("content_text").map(|text| spool.put(&text)).transpose()?;
-    let (captured_at, id) = (item.time("created_at"), item.integer("id"));
+    let (captured_at, id) = (item.time("created_at"), number(item, "id"));
     Ok(text.map(|text| Waiting { captured_at, id, text, role }))
+}
+
+/// Other programs save `1` again as `1.0` or `"1"`.
+fn number(item: &Object, field: &str) -> Option<i64> {
+    item.get(field).source().trim_matches('"').parse::<f64>().ok().map(|number| number as i64)
 }
 
 /// It has the source and the id that the vendor's own export gives, so that the two are one chat.
@@ -106,7 +111,7 @@ fn parcel(item: &Object, at: Timestamp) -> Parcel {
         let id = path.rsplit('/').next()?;
         (id.len() >= 8 && !id.contains('.')).then(|| id.to_owned())
     };
-    let own = || format!("vesti-{}-{}", item.integer("id").unwrap_or(0), at.as_second());
+    let own = || format!("vesti-{}-{}", number(item, "id").unwrap_or(0), at.as_second());
     let id = item.string("uuid").or_else(in_link).unwrap_or_else(own);
     Parcel { is_copy: true, ..chat(source, &id, item.string("title"), link) }
 }
