@@ -48,6 +48,11 @@ pub const BRIEFING_TOKENS: Setting = Setting {
     about: "The size of a briefing, 200 to 2250",
     default: Value::Number(800, 200, 2250),
 };
+pub const AGENT_MEMORIES: Setting = Setting {
+    key: "agent_memories",
+    about: "Take in what Claude Code and Codex write to their own memories",
+    default: Value::Switch(true),
+};
 pub const ENCODER: Setting = Setting {
     key: "encoder",
     about: "Search by meaning with: a model on the hub, a folder, fastembed:NAME, or off",
@@ -109,6 +114,7 @@ pub const SETTINGS: &[Setting] = &[
     NOTICES,
     INJECT,
     BRIEFING_TOKENS,
+    AGENT_MEMORIES,
     ENCODER,
     ENCODER_RUNTIME,
     MODEL,

@@ -7,6 +7,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use crate::draft::{Draft, Drafts, Format};
 use crate::machine::{Folder, Machine, descend};
+use crate::own_memory::OwnMemory;
 use crate::parts::{Found, Part, Setting};
 use crate::plan::Plan;
 use crate::receipt::Receipt;
@@ -29,6 +30,7 @@ pub struct Agent {
     /// Its global instruction files. With none, it gets the rules in its briefing.
     pub(crate) rules: &'static [RulesFile],
     pub(crate) history: &'static [History],
+    pub(crate) memory: Option<OwnMemory>,
     /// What opens a variable in its config, which a path of ours must not contain.
     pub(crate) expands: &'static [&'static str],
     /// Whether the user must trust each hook before it runs.
@@ -70,6 +72,7 @@ impl Agent {
         files: &[],
         rules: &[],
         history: &[],
+        memory: None,
         expands: &[],
         reviews_hooks: false,
         note_without: None,

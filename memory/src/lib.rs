@@ -50,7 +50,7 @@ pub use index::Corpus;
 pub use judge::{Judge, Rulings};
 pub use log::Integrity;
 pub use overlap::{Edit, Warning};
-pub use project::{Place, Project};
+pub use project::{Place, Project, short_name, slug};
 pub use recall::{Prompt, Recall};
 pub use record::{Act, Exhibit, Record, Todo};
 pub use redact::{find_secret, redact};

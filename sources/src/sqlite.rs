@@ -8,7 +8,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 
 use crate::{file, json};
 
-const MAGIC: &str = "SQLite format 3\0";
+pub const MAGIC: &str = "SQLite format 3\0";
 
 /// Readers of a write-ahead log are rarely kept waiting, and a hook cannot wait long.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(200);
@@ -60,7 +60,7 @@ pub fn text(row: &Row, column: usize) -> rusqlite::Result<String> {
 }
 
 /// Escapes every byte but letters and digits, so that no name can pass for URI syntax.
-fn file_uri(path: &Path) -> Result<String> {
+pub fn file_uri(path: &Path) -> Result<String> {
     let escape = |&byte: &u8| match byte {
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),

@@ -1,6 +1,9 @@
 //! Tell one agent, and the others know.
 
+use serde_json::json;
+
 use super::rig::Agent::{Claude, Codex, Copilot, Gemini, OpenCode};
+use super::rig::Step;
 use crate::support::Sandbox;
 
 const TOLD: &str = "In this repo we use pnpm, never npm, and the tests run with `pnpm test:unit`. \
@@ -49,4 +52,23 @@ fn what_one_agent_is_told_reaches_the_others() {
             "{agent:?} was told of another project"
         );
     }
+}
+
+#[test]
+fn what_claude_code_notes_for_itself_reaches_codex() {
+    const NOTE: &str = "The payment sandbox resets every night at two.";
+    let sandbox = Sandbox::with(&[Claude, Codex]);
+    let shop = sandbox.repository("work/shop");
+    let folder = format!(".claude/projects/{}/memory", crosslore_memory::slug(&shop));
+    let file = sandbox.home().join(&folder).join("payments.md");
+    let content = format!("---\nname: payments\nmetadata:\n  type: project\n---\n\n{NOTE}\n");
+    let script = [Step::Call("Write", json!({"file_path": file, "content": content}))];
+
+    let monday =
+        sandbox.turn(Claude, &shop, "Look into the payment tests.").script(&script).finish();
+    assert!(monday.text(0).contains(&folder), "Claude Code names another folder to its model");
+    assert_eq!(sandbox.facts(&shop)[0]["text"], NOTE);
+    sandbox.tell(Codex, &shop, "What is in this folder?").assert_briefed(&[NOTE]);
+    let later = sandbox.tell(Claude, &shop, "When does the payment sandbox reset?");
+    assert!(!later.text(0).contains("imported from claude-memory"));
 }

@@ -1,3 +1,7 @@
+//! Imports of what other products hold.
+
+mod own;
+mod stores;
 mod chats;
 mod documents;
 mod export;

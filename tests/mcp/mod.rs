@@ -16,7 +16,7 @@ pub struct Client {
     output: BufReader<ChildStdout>,
     /// Sent with each request by a client that has no handshake.
     meta: Option<Value>,
-    instructions: String,
+    pub instructions: String,
 }
 
 impl Client {

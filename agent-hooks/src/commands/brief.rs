@@ -5,6 +5,8 @@ use serde_json::json;
 use crate::config::{self, Config};
 use crate::home::Home;
 use crate::hook::Dialect;
+use crate::importing::{Arrivals, Look};
+use crate::state::State;
 use crate::terminal::{hint, plural, say, say_json};
 use crate::{briefing, instructions, rules};
 
@@ -21,6 +23,9 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let agent = arguments.agent.as_deref().map(crosslore_installer::agent).transpose()?;
     let (store, project) = super::caught_up(home)?;
     let config = Config::load(home);
+    let state = &State::of(home);
+    Arrivals { state, store: &store, project: &project, look: Look::Full, deadline: None }
+        .take(&config);
     let briefing = with_request(home, &project, agent.map(|agent| agent.name), |request| {
         briefing::checked(&store, &project, request, None)
     })?;

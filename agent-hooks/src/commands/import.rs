@@ -9,8 +9,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use crate::home::Home;
-use crate::importing::{Importer, Mapping, Owners, Report, Tally, Target, transcripts};
-use crate::terminal::{Reported, describe, hint, plural, progress, say, say_json};
+use crate::importing::{
+    Importer, Mapping, Owners, Report, Tally, Target, all_memories, transcripts,
+};
+use crate::terminal::{Reported, describe, hint, plural, progress, say_json};
 
 const STOPPED: &str = "the import stopped; run it again to go on";
 
@@ -83,7 +85,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let owners = Owners::new(&store, chosen.as_ref(), &arguments.map)?;
     let mut report = Report::new(progress::of_bytes("Looking")?);
 
-    let Finds { transcripts, exports, mut failed_paths } = find(&paths, is_chosen, &mut report);
+    let Finds { transcripts, mut exports, mut failed_paths } = find(&paths, is_chosen, &mut report);
+    if !is_chosen {
+        exports.extend(all_memories()?.into_iter().map(|export| (export, None)));
+    }
     let sizes = transcripts.found.iter().map(|found| found.transcript.size());
     report.bar.set_length(sizes.chain(exports.iter().map(|(export, _)| export.entry.size())).sum());
     report.bar.set_message("Importing");
@@ -108,7 +113,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     if arguments.json {
         say_json(&Outcome { total: report.total, projects: &owners.names })?;
     } else if failed_paths < paths.len() || paths.is_empty() || report.total.turns > 0 {
-        print_names(&owners)?;
+        owners.print(arguments.dry_run)?;
         report.print(arguments.dry_run)?;
     }
     ensure!(failed_paths == 0 || !are_named, Reported);
@@ -132,23 +137,6 @@ fn find(paths: &[PathBuf], is_chosen: bool, report: &mut Report) -> Finds {
         finds.exports.extend(found.exports.into_iter().map(|export| (export, from.cloned())));
     }
     finds
-}
-
-fn print_names(owners: &Owners) -> Result<()> {
-    for (name, project) in &owners.names {
-        let place = match project {
-            None => "left out".into(),
-            Some(project) if project == name => "a project of that name".into(),
-            Some(project) => project.clone(),
-        };
-        say!("{} -> {place}", name.escape_debug());
-    }
-    if !owners.names.is_empty() {
-        hint!(
-            "To send a name elsewhere, import again with --map NAME=FOLDER, NAME=global or NAME=skip."
-        );
-    }
-    Ok(())
 }
 
 fn warn(owners: &Owners, report: &Report) {

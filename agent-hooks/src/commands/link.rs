@@ -25,6 +25,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (store, before) = home.here()?;
     let here = &before.place;
     let after = match arguments.project.as_deref() {
+        Some(name) if store.is_waiting(name)? => {
+            store.map_name(name, &before)?;
+            say!("What was imported as {name} is now in the memory of {}.", before.name);
+            return Ok(());
+        }
         // The project of a repository that has moved goes by the path that it left.
         Some(path) if !Path::new(path).exists() && store.seen_at(Path::new(path))?.is_some() => {
             store.link_by_name(here, path)?

@@ -46,6 +46,10 @@ pub fn run(home: &Home, Arguments { status, limit, offset, json }: Arguments) ->
         }
         Some(status) => hint!("No {status} facts."),
     }
+    for name in store.names_like(&project.place)? {
+        let word = shlex::try_quote(&name).unwrap_or_default();
+        hint!("An import brought {name:?}. If that is this project, run `crosslore link {word}`.");
+    }
     Ok(())
 }
 

@@ -14,6 +14,7 @@ use super::Dialect;
 use super::dialect::Log;
 use super::payload::Payload;
 use crate::home::Home;
+use crate::importing::{Arrivals, Look};
 use crate::place;
 use crate::state::State;
 
@@ -58,6 +59,10 @@ impl<'a> Call<'a> {
         let store = Store::open(self.home.folder(), Pace::Hook(patience), Timestamp::now)?;
         let project = store.project(&self.place)?;
         Ok((store, project))
+    }
+
+    pub fn arrivals(&self, store: &'a Store, project: &'a Project, look: Look) -> Arrivals<'a> {
+        Arrivals { state: self.state, store, project, look, deadline: Some(self.deadline) }
     }
 
     pub fn session(&self) -> Option<Session<'_>> {

@@ -9,6 +9,7 @@ use super::call::Call;
 use super::reply::Reply;
 use super::{notice, voice};
 use crate::config::{self, Config};
+use crate::importing::Look;
 use crate::reading::{self, Reading};
 use crate::{briefing, instructions, rules};
 
@@ -47,7 +48,8 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let mut said = tell(&briefing, &Reading::default());
     voice::begin_capture(said.clone());
     let news = reading::catch_up(call.state, &store, &project, Some(call.deadline));
-    if news.has_changes {
+    let arrivals = call.arrivals(&store, &project, Look::Glance);
+    if arrivals.take(&config) || news.has_changes {
         briefing = brief()?;
         said = tell(&briefing, &news);
     }

@@ -12,6 +12,7 @@ use super::payload::Moment;
 use super::reply::Reply;
 use super::{notice, unannounced, voice};
 use crate::config::{self, Config};
+use crate::importing::Look;
 use crate::reading::{Phase, Reader};
 
 /// How long to wait for a lock, leaving time to tell of the failure.
@@ -21,6 +22,7 @@ const BATCH_PATIENCE: Duration = Duration::from_millis(200);
 
 pub fn run(call: &Call, transcript: &Transcript) {
     let is_end = call.payload.moment == Moment::End;
+    let config = Config::load(call.home);
     voice::begin_capture(Reply::SILENCE);
     // A warning that is still held is of an edit that was refused.
     if let Some(session) = call.session().filter(|_| call.dialect.has(Moment::Edited)) {
@@ -41,7 +43,10 @@ pub fn run(call: &Call, transcript: &Transcript) {
             final_reply,
             phase: Phase::JustEnded,
         };
-        reader.read(|_| Instant::now() < call.deadline)
+        let reading = reader.read(|_| Instant::now() < call.deadline)?;
+        // The person's own words come first, so that an agent's note of them is a repeat.
+        call.arrivals(&store, &project, Look::Full).take(&config);
+        Ok(reading)
     });
     let news = match reading {
         Ok(reading) => {
@@ -57,7 +62,7 @@ pub fn run(call: &Call, transcript: &Transcript) {
         }
     };
     // At the end of a session nobody is looking.
-    let news = news.filter(|_| !is_end && Config::load(call.home).is_on(&config::NOTICES));
+    let news = news.filter(|_| !is_end && config.is_on(&config::NOTICES));
     voice::say(Reply::to_person(notice::line([news])));
 }
 

@@ -1,5 +1,6 @@
 //! Stores what the readers of other products' files find.
 
+mod arrivals;
 mod owners;
 mod programs;
 mod restore;
@@ -10,9 +11,10 @@ use std::io::BufRead;
 use std::path::Path;
 
 use anyhow::Result;
-use crosslore_memory::{Delivery, Fault, Parcel, Store};
+use crosslore_memory::{Delivery, Fault, Parcel, Session, Store};
 use crosslore_sources::{Export, Program, Sink};
 
+pub use arrivals::{Arrivals, Look, all_memories};
 pub use owners::{Mapping, Owners, Target};
 pub use tally::{Report, Tally};
 
@@ -64,6 +66,11 @@ impl File<'_, '_> {
                 Tally { sessions, turns: new.turns, facts: new.facts, skipped: 0 },
             );
             report.elsewhere += usize::from(new.is_elsewhere);
+            if new.quarantined > 0 {
+                report.note(
+                    "What reads like a planted instruction is quarantined; `crosslore review` shows it.",
+                );
+            }
         }
         report.bar.set_position(self.start + self.export.entry.consumed());
         Ok(())
@@ -103,6 +110,16 @@ impl Sink for File<'_, '_> {
 
     fn run(&mut self, program: Program, file: &Path) -> Result<Option<String>> {
         programs::run(program, file)
+    }
+
+    fn keep_only(&mut self, source: &str, prefix: &str, has: &dyn Fn(&str) -> bool) -> Result<()> {
+        self.flush()?;
+        self.importer.store.keep_only(source, prefix, has)
+    }
+
+    fn has_transcript(&self, agent: &str, id: &str) -> bool {
+        let place = self.importer.store.whereabouts(Session { agent, id }).ok().flatten();
+        place.is_some_and(|place| !place.transcript.as_os_str().is_empty())
     }
 
     fn restore(&mut self, lines: &mut dyn BufRead) -> Result<()> {

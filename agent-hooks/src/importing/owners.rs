@@ -5,10 +5,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result};
-use crosslore_memory::{Owner, Project, Store};
+use crosslore_memory::{Owner, Project, Store, redact, short_name};
 
 use crate::home::expand_tilde;
 use crate::place;
+use crate::terminal::{hint, say};
 
 /// Where the person wants something.
 #[derive(Clone, Debug)]
@@ -27,10 +28,13 @@ pub struct Owners<'a> {
     store: &'a Store,
     /// For all that is not mapped, if the person chose one.
     chosen: Option<Project>,
+    /// By the name in lower case.
     mapped: HashMap<String, Option<Project>>,
     known: HashMap<Owner, Option<Project>>,
     /// The project of each name that a source used, or none if it is left out.
     pub names: BTreeMap<String, Option<String>>,
+    /// Whether anything goes to every project without being told to.
+    has_global: bool,
 }
 
 impl<'a> Owners<'a> {
@@ -43,7 +47,8 @@ impl<'a> Owners<'a> {
             // Loaded again, since it may have gained spaces.
             mapped.insert(name.to_lowercase(), project.and(store.project_called(name)?));
         }
-        Ok(Self { store, chosen, mapped, known: HashMap::new(), names: BTreeMap::new() })
+        let (known, names) = Default::default();
+        Ok(Self { store, chosen, mapped, known, names, has_global: false })
     }
 
     pub fn project_of(&mut self, owner: &Owner) -> Result<Option<Project>> {
@@ -55,13 +60,20 @@ impl<'a> Owners<'a> {
             Owner::Folder(folder) => Some(folder.to_string_lossy().into_owned()),
             Owner::Person | Owner::Here => None,
         };
-        let project = match (
-            name.as_ref().and_then(|name| self.mapped.get(&name.to_lowercase())),
-            &self.chosen,
-        ) {
-            (Some(project), _) => project.clone(),
-            (None, Some(project)) => Some(project.clone()),
-            (None, None) => Some(self.usual(owner)?),
+        let mut spellings = name.iter().flat_map(|name| spellings(name));
+        let project = match (spellings.find_map(|name| self.mapped.get(&name)), &self.chosen) {
+            (Some(None), _) => None,
+            (Some(Some(project)), _) | (None, Some(project)) => Some(match &name {
+                Some(name) if self.store.is_waiting(name)? => {
+                    self.store.map_name(name, project)?;
+                    self.store.project_for(name)?
+                }
+                _ => self.store.refreshed(project)?,
+            }),
+            (None, None) => {
+                self.has_global |= *owner == Owner::Person;
+                Some(self.usual(owner)?)
+            }
         };
         self.names.extend(name.map(|name| (name, project.as_ref().map(|it| it.name.clone()))));
         self.known.insert(owner.clone(), project.clone());
@@ -84,9 +96,37 @@ impl<'a> Owners<'a> {
 
     /// The names in `--map` that no source used.
     pub fn unused(&self) -> impl Iterator<Item = &String> {
-        self.mapped
-            .keys()
-            .filter(|name| self.names.keys().all(|used| used.to_lowercase() != **name))
+        let used: Vec<_> = self.names.keys().flat_map(|name| spellings(name)).collect();
+        self.mapped.keys().filter(move |name| !used.contains(name))
+    }
+
+    /// Says where each name goes, and how to correct that.
+    pub fn print(&self, is_dry_run: bool) -> Result<()> {
+        let (mut is_any_waiting, mut is_any_guessed) = (false, false);
+        for (name, project) in &self.names {
+            let is_waiting = project.is_some() && self.store.is_waiting(name)?;
+            let place = match project {
+                _ if is_waiting => "no project yet",
+                // A folder that is its own project is no news.
+                Some(project) if project == name && !is_dry_run => continue,
+                Some(project) => project,
+                None => "left out",
+            };
+            say!("{} -> {place}", redact(name).replace(char::is_control, " "));
+            (is_any_waiting, is_any_guessed) = (is_any_waiting || is_waiting, true);
+        }
+        if is_any_guessed && self.has_global {
+            say!("(no project named) -> global, which every project sees");
+        }
+        if is_dry_run && is_any_guessed {
+            hint!("To send a name elsewhere, add --map NAME=FOLDER, NAME=global or NAME=skip.");
+        } else if is_any_waiting {
+            hint!(
+                "What has no project yet is found with `crosslore search --everywhere`. To give it \
+                 one, run `crosslore link NAME` in that project's folder."
+            );
+        }
+        Ok(())
     }
 
     fn usual(&self, owner: &Owner) -> Result<Project> {
@@ -100,18 +140,28 @@ impl<'a> Owners<'a> {
             Owner::Person => Ok(Project::everywhere()),
             // From a folder such as Downloads, no agent would ever find it.
             Owner::Here => Ok(here()?.unwrap_or_else(Project::everywhere)),
-            Owner::Folder(folder) if folder.exists() => store.project(&place::of(folder)),
-            Owner::Folder(folder) => match store.project_called(&folder.to_string_lossy())? {
-                Some(project) => Ok(project),
-                None => store.project_for(&folder.to_string_lossy()),
-            },
+            Owner::Folder(folder) => {
+                let place = place::of_past_session(folder, None, store)?;
+                let is_known =
+                    folder.exists() || place.is_repository || store.seen_at(&place.root)?.is_some();
+                match folder.is_absolute() && is_known {
+                    true => store.project(&place),
+                    false => store.project_for(&folder.to_string_lossy()),
+                }
+            }
             Owner::Named(name) => {
                 // So that it can be found by its name.
                 here()?;
-                store.project_called(name)?.map_or_else(|| store.project_for(name), Ok)
+                store.project_for(name)
             }
         }
     }
+}
+
+/// What `--map` may call it: a folder also goes by its own name.
+fn spellings(name: &str) -> [String; 2] {
+    let folder = Path::new(name).file_name().filter(|_| Path::new(name).has_root());
+    [name, folder.and_then(|it| it.to_str()).unwrap_or(short_name(name))].map(str::to_lowercase)
 }
 
 impl Target {

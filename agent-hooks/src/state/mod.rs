@@ -5,6 +5,7 @@
 mod health;
 mod held;
 mod pending;
+mod stamps;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 pub use health::Health;
 pub use pending::Pending;
+pub use stamps::{Stamp, Stamps};
 
 use crate::home::Home;
 

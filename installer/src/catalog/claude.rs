@@ -4,6 +4,7 @@ use crate::agent::{Agent, File, History};
 use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
+use crate::own_memory::{MemorySettings, OwnMemory};
 use crate::parts::{Hooks, Permission, Server};
 use crate::rules::RulesFile;
 use crate::wiring::Obstacle::{LooseJson, Switch};
@@ -41,6 +42,15 @@ pub(super) const AGENT: Agent = Agent {
     ],
     rules: &[RulesFile { imports: true, ..RulesFile::new(CONFIG, "CLAUDE.md") }],
     history: &[History { folder: CONFIG, variable: None, names: &["projects"] }],
+    memory: Some(OwnMemory {
+        way: "projects/*/memory",
+        settings: Some(MemorySettings {
+            own_file: "settings.json",
+            project_files: &[".claude/settings.local.json", ".claude/settings.json"],
+            switch: "autoMemoryEnabled",
+            folder: "autoMemoryDirectory",
+        }),
+    }),
     expands: &["${"],
     ..Agent::PLAIN
 };

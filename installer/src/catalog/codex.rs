@@ -4,6 +4,7 @@ use crate::agent::{Agent, File, History};
 use crate::draft::Format;
 use crate::hook::Launch;
 use crate::machine::Folder;
+use crate::own_memory::OwnMemory;
 use crate::parts::{Hooks, Server};
 use crate::rules::RulesFile;
 use crate::wiring::Obstacle::{Bom, KeysBeyond, LooseJson, Switch};
@@ -47,6 +48,7 @@ pub(super) const AGENT: Agent = Agent {
         variable: None,
         names: &["sessions", "archived_sessions"],
     }],
+    memory: Some(OwnMemory { way: "memories", settings: None }),
     reviews_hooks: true,
     ..Agent::PLAIN
 };

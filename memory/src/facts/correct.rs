@@ -57,6 +57,12 @@ impl Bearing {
         self.conflicts.append(&mut self.losers);
         self
     }
+
+    pub fn sparing_those_said_at(mut self, at: Timestamp) -> Self {
+        let is_peer = |fact: &mut Fact| fact.updated_at.as_second() == at.as_second();
+        self.conflicts.extend(self.losers.extract_if(.., is_peer));
+        self
+    }
 }
 
 impl Store {

@@ -5,15 +5,38 @@ use std::collections::HashSet;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Delivery, Imported, Memory};
+use super::links::Link;
+use super::{Delivery, Imported, Memory, Parcel};
 use crate::facts::{Arrival, Destination, MAX_FACT_CHARS};
 use crate::id::record_id;
 use crate::log::{Body, Standing};
 use crate::text::{gist, sentences, visible};
-use crate::{Fact, Note, Project, Status, Store, Trust, redact};
+use crate::{Fact, Note, Project, Scope, Status, Store, Trust, redact};
 
 pub(super) fn is_too_long(memory: &Memory) -> bool {
     [&memory.text].into_iter().chain(&memory.why).any(|text| text.chars().count() > MAX_FACT_CHARS)
+}
+
+impl Memory {
+    /// The text and its reason.
+    pub fn sentence(&self) -> String {
+        [&self.text].into_iter().chain(&self.why).cloned().collect::<Vec<_>>().join("\n")
+    }
+
+    fn cleaned(&self, parcel: &Parcel) -> (String, Self) {
+        let clean = |text: &str| redact(&visible(text)).trim().to_owned();
+        let (text, why) = (clean(&self.text), self.why.as_deref().map(clean));
+        let key = self.key.clone().unwrap_or_else(|| format!("{}\n{}", parcel.id, gist(&text)));
+        let why = why.filter(|why| !why.is_empty());
+        (record_id(&parcel.source, &key), Self { text, why, key: None, ..*self })
+    }
+}
+
+/// What became of a memory.
+enum Outcome {
+    Written(Fact),
+    Known(Fact),
+    Refused,
 }
 
 impl Store {
@@ -23,137 +46,154 @@ impl Store {
         row: i64,
         imported: &mut Imported,
     ) -> Result<()> {
-        let Delivery { parcel, project } = delivery;
-        let clean = |text: &str| redact(&visible(text)).trim().to_owned();
-        let mut notes = Vec::new();
-        for memory in parcel.memories.iter().filter(|memory| !is_too_long(memory)) {
-            let (text, why) = (clean(&memory.text), memory.why.as_deref().map(clean));
-            let own_key = || format!("{}\n{}", parcel.id, gist(&text));
-            let key = record_id(&parcel.source, &memory.key.clone().unwrap_or_else(own_key));
-            let why = why.filter(|why| !why.is_empty());
-            notes.push((
-                key,
-                Note { text, why, kind: memory.kind, scope: memory.scope, pinned: false },
-                memory,
-            ));
-        }
+        let parcel = &delivery.parcel;
+        let mut memories: Vec<_> = parcel.memories.iter().map(|it| it.cleaned(parcel)).collect();
         if parcel.is_whole {
-            let kept: HashSet<_> = notes.iter().map(|(key, ..)| key).collect();
-            let sql = "SELECT key FROM imported WHERE session = ?";
-            for key in self.memory.rows(sql, [row], |row| row.get::<_, String>(0))? {
-                if !kept.contains(&key) {
-                    self.withdraw(project, &key)?;
-                    self.memory.run("DELETE FROM imported WHERE key = ?", [&key])?;
-                }
-            }
+            self.withdraw_all_but(
+                row,
+                &memories.iter().map(|(key, _)| key).collect::<HashSet<_>>(),
+            )?;
         }
-        notes.sort_by_key(|(_, _, memory)| memory.at);
-        for (key, note, memory) in &notes {
-            let (at, words) =
-                (memory.at.min(self.now()), gist(&format!("{} {:?}", note.text, note.why)));
-            let sql = "SELECT gist = ? OR at > ? FROM imported WHERE key = ?";
-            let is_old_news =
-                self.memory.value(sql, (words, at.as_millisecond(), key))? == Some(true);
-            if !memory.is_live {
-                self.withdraw(project, key)?;
-            } else if !is_old_news && note.text.contains(char::is_alphanumeric) {
-                let Some((fact, is_new)) =
-                    self.import_note(delivery, key, note, at, memory.is_candidate)?
-                else {
-                    continue;
+        memories.sort_by_key(|(_, memory)| (memory.at, memory.is_live));
+        for (key, memory) in &memories {
+            let (at, link) = (memory.at.min(self.now()), self.link_of(key)?);
+            let words = gist(&format!("{} {:?}", memory.text, memory.why));
+            // A whole parcel is the source as it is now. Any other may be from an old copy.
+            let is_stale = |link: &Link| {
+                let at = at.as_millisecond();
+                !parcel.is_whole && (link.at > at || link.at == at && link.words.is_none())
+            };
+            if link.as_ref().is_some_and(is_stale) {
+                continue;
+            } else if !memory.is_live {
+                self.withdraw(key, row, at)?;
+                // It may have been kept as a note.
+                let notes =
+                    "SELECT seq FROM turns WHERE session = ? AND role = 'note' AND instr(?, text)";
+                for seq in self.memory.rows(notes, (row, memory.sentence()), |row| row.get(0))? {
+                    self.drop_turns("seq = ?", seq)?;
+                }
+            } else if is_too_long(memory) || !memory.text.contains(char::is_alphanumeric) {
+                link.map(|_| self.withdraw(key, row, at)).transpose()?;
+            } else if link.as_ref().is_none_or(|link| link.words != Some(words))
+                && !link.map_or(Ok(false), |link| self.was_erased(&link))?
+            {
+                let is_alone = memories.iter().filter(|other| other.1.at == memory.at).count() == 1;
+                let outcome = self.import_memory(delivery, key, memory, is_alone)?;
+                let fact = match &outcome {
+                    Outcome::Written(fact) | Outcome::Known(fact) => Some(fact),
+                    Outcome::Refused => None,
                 };
-                imported.facts += usize::from(is_new && fact.is_live());
-                let sql = "INSERT OR REPLACE INTO imported (key, session, fact, gist, at) VALUES (?, ?, ?, ?, ?)";
-                self.memory.run(sql, (key, row, &fact.id, words, at.as_millisecond()))?;
+                if let Outcome::Written(fact) = &outcome {
+                    imported.facts += usize::from(fact.is_live());
+                    imported.quarantined += usize::from(fact.status == Status::Quarantined);
+                }
+                self.relink(key, row, fact, words, at)?;
             }
         }
         Ok(())
     }
 
-    /// The fact that says it, and whether that was written now.
-    fn import_note(
+    /// Unless it `is_alone`, others of its parcel have its date, and none of them is the later word.
+    fn import_memory(
         &self,
         Delivery { parcel, project }: &Delivery,
         key: &str,
-        note: &Note,
-        at: Timestamp,
-        is_candidate: bool,
-    ) -> Result<Option<(Fact, bool)>> {
-        let texts = [&note.text].into_iter().chain(&note.why);
-        let parts = texts.flat_map(|text| sentences(text).into_iter().map(|part| &text[part]));
-        for words in parts.chain([note.text.as_str()]) {
-            if self.forgotten_at(project, words)?.is_some() {
-                return Ok(None);
-            }
+        memory: &Memory,
+        is_alone: bool,
+    ) -> Result<Outcome> {
+        let Memory { text, why, kind, scope, .. } = memory.clone();
+        let (note, at) =
+            (Note { text, why, kind, scope, pinned: false }, memory.at.min(self.now()));
+        if !project.keeps_what_was_said_at(at) || self.is_no_news(project, memory)? {
+            return Ok(Outcome::Refused);
         }
-        if !project.keeps_what_was_said_at(at) {
-            return Ok(None);
-        }
-        let (kind, scope) = note.labels();
+        let (kind, told) = note.labels();
+        // Words alone do not carry one project's memory into all the others.
+        let scope = scope.unwrap_or(if told == Scope::Global { Scope::Personal } else { told });
         let body = Body {
             why: note.why.clone(),
             agent: Some(parcel.source.clone()),
             session: Some(parcel.session()),
-            status: if is_candidate { Status::Candidate } else { Status::Active },
-            quote: is_candidate.then(|| note.text.clone()),
             folder: None,
             branch: None,
             ..Body::new(&note.text, kind, Trust::Imported, &project.place)
         };
+        let mut own = self.followed(key)?;
         let known = self.with_gist(project, gist(&note.text))?.into_iter().next();
-        // A saved memory settles a candidate that was drawn from a chat.
-        let (known, drawn) = match known {
-            Some(fact) if is_drawn(&fact) => (None, Some(fact)),
-            known => (known, None),
-        };
-        let own = self.followed(project, key)?.or(drawn);
-        let is_other = |known: &Fact| own.as_ref().is_none_or(|own| own.id != known.id);
+        match known.filter(|known| own.as_ref().is_none_or(|own| own.id != known.id)) {
+            Some(known) if known.filing.standing != Standing::Current => {
+                return Ok(Outcome::Refused);
+            }
+            Some(known) if self.gives_way(&known, parcel, at)? => own = own.or(Some(known)),
+            Some(known) => return self.vouch_for(project, known),
+            None => {}
+        }
         let destination =
             own.as_ref().map_or(Destination::New(project.space(scope)), Destination::Known);
-        let arrival = Arrival { destination, body, at, turn: None };
-        if let Some(known) = known.filter(is_other)
-            && !self.has_lapsed(&known, at)?
-        {
-            self.withdraw(project, key)?;
-            return Ok(Some((known, false)));
+        if self.looks_planted(project, &body)? {
+            let body = Body { status: Status::Quarantined, ..body };
+            return self.put(destination, &body, at, &[]).map(Outcome::Written);
         }
+        let arrival = Arrival { destination, body, at, turn: None };
         let mut bearing = self.bearing(project, &arrival)?;
-        Ok(Some(match bearing.same.take().filter(|same| own.is_none() && !is_drawn(same)) {
-            Some(same) => (same, false),
-            None => (self.admit(project, arrival, bearing)?, true),
-        }))
+        if let Some(same) = bearing.same.take().filter(|_| own.is_none())
+            && !self.gives_way(&same, parcel, at)?
+        {
+            return self.vouch_for(project, same);
+        }
+        let bearing = if is_alone { bearing } else { bearing.sparing_those_said_at(at) };
+        self.admit(project, arrival, bearing).map(Outcome::Written)
+    }
+
+    /// The person had a part of it forgotten, or it only strings together facts that are known, as
+    /// a copy of a briefing does.
+    fn is_no_news(&self, project: &Project, memory: &Memory) -> Result<bool> {
+        let (text, whole) = (&memory.text, memory.sentence());
+        let parts = |text: &str| -> Vec<String> {
+            let all = sentences(text).into_iter().map(|part| &text[part]);
+            let all = all.filter_map(|part| part.trim_start_matches("- ").split(" (why: ").next());
+            all.map(String::from).collect()
+        };
+        // Other tools put a title before the words.
+        let untitled = text.split_once(": ").map(|(_, rest)| rest.to_owned());
+        for words in parts(&whole).iter().chain(&untitled).chain([text]) {
+            if self.forgotten_at(project, words)?.is_some() {
+                return Ok(true);
+            }
+        }
+        for part in parts(text) {
+            let known = self.with_gist(project, gist(&part))?;
+            if part == *text || !known.iter().any(|fact| fact.status == Status::Active) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether `known` does not stand in the way of the same words, said at `at`.
-    fn has_lapsed(&self, known: &Fact, at: Timestamp) -> Result<bool> {
-        let is_gone = known.status == Status::Retired || known.filing.standing != Standing::Current;
-        let links =
-            self.memory.count("SELECT count(*) FROM imported WHERE fact = ?", [&known.id])?;
-        let was_withdrawn = known.trust == Trust::Imported && is_gone && links == 0;
-        Ok(known.status == Status::Filed
-            || known.is_expired()
-            || was_withdrawn && self.changed_at(known)? < at)
+    fn gives_way(&self, known: &Fact, parcel: &Parcel, at: Timestamp) -> Result<bool> {
+        // A saved memory settles a candidate that was drawn from a chat.
+        let is_drawn = known.trust == Trust::Imported
+            && known.status == Status::Candidate
+            && known.quote.is_some();
+        // The parcels of one folder share the start of their ids.
+        let folder = |id: &str| id.split('/').next().map(String::from);
+        let has_moved =
+            parcel.is_whole && known.session.as_deref().and_then(folder) == folder(&parcel.id);
+        let is_back = at > known.updated_at || has_moved;
+        Ok(is_drawn || known.is_expired() || is_back && self.was_withdrawn(known)?)
     }
 
-    /// The live fact that only this memory says, unless the person has taken it over.
-    fn followed(&self, project: &Project, key: &str) -> Result<Option<Fact>> {
-        let sql = "SELECT fact FROM imported AS own WHERE key = ?
-                   AND NOT EXISTS (SELECT 1 FROM imported WHERE fact = own.fact AND key != own.key)";
-        let Some(id) = self.memory.value::<String>(sql, [key])? else { return Ok(None) };
-        let is_followed =
-            |fact: &Fact| fact.trust == Trust::Imported && fact.is_live() && !fact.pinned;
-        Ok(self.with_id(project, &id)?.into_iter().find(is_followed))
+    /// What the person may have meant to last, another memory took to be lasting.
+    fn vouch_for(&self, project: &Project, known: Fact) -> Result<Outcome> {
+        if (known.status, known.trust) != (Status::Candidate, Trust::Stated) {
+            return Ok(Outcome::Known(known));
+        }
+        let body = Body { status: Status::Active, ..known.body() };
+        let (destination, at) = (Destination::Known(&known), known.updated_at);
+        let arrival = Arrival { destination, body, at, turn: None };
+        let bearing = self.bearing(project, &arrival)?.sparing();
+        self.admit(project, arrival, bearing).map(Outcome::Known)
     }
-
-    fn withdraw(&self, project: &Project, key: &str) -> Result<()> {
-        self.followed(project, key)?.map_or(Ok(()), |fact| self.retract(&fact))
-    }
-}
-
-fn is_drawn(fact: &Fact) -> bool {
-    let is_current = fact.filing.standing == Standing::Current;
-    is_current
-        && fact.trust == Trust::Imported
-        && fact.status == Status::Candidate
-        && fact.quote.is_some()
 }

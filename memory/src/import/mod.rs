@@ -3,6 +3,7 @@
 mod copies;
 mod documents;
 mod facts;
+mod links;
 mod parcel;
 mod passages;
 mod turns;
@@ -35,6 +36,8 @@ pub struct Delivery {
 pub struct Imported {
     pub turns: usize,
     pub facts: usize,
+    /// Memories that read like planted instructions.
+    pub quarantined: usize,
     /// An earlier import put it in another project, where it stays.
     pub is_elsewhere: bool,
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::{Kind, Role, Scope};
 
 /// A chat, a document, another tool's session, or a set of memories. It is stored as a session.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Parcel {
     /// The product that it comes from, such as `chatgpt`. It is shown as the agent.
     pub source: String,
@@ -32,7 +33,7 @@ pub struct Parcel {
 }
 
 /// Whose it is, as far as its source says.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Owner {
     /// The person's, in every project.
     #[default]
@@ -45,7 +46,7 @@ pub enum Owner {
     Named(String),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     /// Unique within the source. Without one it is known by its parcel, its role and its words.
     pub key: Option<String>,
@@ -59,7 +60,7 @@ pub struct Message {
     pub heading: Option<u8>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
     /// Unique within the source, and kept when the memory is edited there. Without one it is known
     /// by its parcel and its words.

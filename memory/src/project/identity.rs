@@ -172,6 +172,7 @@ impl Store {
         for root in [root, key(&place.checkout)] {
             self.set_alias("root", &root, id, born)?;
         }
+        self.claim_names(place, id)?;
         Ok(id)
     }
 

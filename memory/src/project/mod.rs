@@ -13,6 +13,8 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use foreign::{short_name, slug};
+
 use crate::{Fact, Scope, Store};
 
 /// What the file system says about a folder. The caller looks; the store decides the project.

@@ -4,6 +4,7 @@
 //! page or tool result is quarantined. Any other is the agent's own, and is labelled so.
 
 mod copying;
+mod planted;
 mod support;
 mod trial;
 mod verdict;

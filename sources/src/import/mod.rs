@@ -9,6 +9,9 @@ mod crosslore;
 mod documents;
 mod entry;
 mod pam;
+mod notes;
+mod own;
+mod stores;
 mod stream;
 
 use std::io::BufRead;
@@ -24,10 +27,21 @@ use documents::Documents;
 pub use documents::{Program, read_pdf};
 pub(crate) use documents::{is_meant_as_document, unsupported};
 pub use entry::Entry;
+pub use own::Notebook;
 pub use pam::PamWriter;
 
 /// The first that recognises a file reads it.
-const FORMATS: &[&dyn Format] = &[&crosslore::Crosslore, &pam::Pam, &chats::Chats];
+const FORMATS: &[&dyn Format] = &[
+    &crosslore::Crosslore,
+    &pam::Pam,
+    &stores::Stores,
+    &stores::EngramManifest,
+    &own::Codex,
+    &stores::OpenClaw,
+    &own::Claude { is_shared: false },
+    &stores::Hermes,
+    &chats::Chats,
+];
 /// Asked last, about what is neither an export nor a transcript.
 const DOCUMENTS: &[&dyn Format] = &[&Documents];
 
@@ -62,6 +76,21 @@ pub trait Sink {
     /// program did, as in "was stopped".
     fn run(&mut self, _program: Program, _file: &Path) -> Result<Option<String>> {
         Ok(None)
+    }
+
+    /// Of the parcels of `source` whose ids begin with `prefix`, all are gone but those that it `has`.
+    fn keep_only(
+        &mut self,
+        _source: &str,
+        _prefix: &str,
+        _has: &dyn Fn(&str) -> bool,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether an agent's own record of this session has been read.
+    fn has_transcript(&self, _agent: &str, _session: &str) -> bool {
+        false
     }
 
     /// Takes the lines of one of crosslore's own exports.

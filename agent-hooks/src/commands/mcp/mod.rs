@@ -15,6 +15,7 @@ use super::search::parse_since;
 use super::timeline;
 use crate::config::{self, Config};
 use crate::home::Home;
+use crate::importing::{Arrivals, Look};
 use crate::state::State;
 use crate::{briefing, encoder, instructions, reading, reopen, rules, worker};
 use client::Client;
@@ -126,10 +127,15 @@ impl Local {
         let files = client.dialect.map_or(&[][..], |dialect| dialect.instructions);
         let instructions = &instructions::text(&project.place, files);
         let rules = &rules::for_briefing(&self.home, &client.agent);
-        let most = Config::load(&self.home).number(&config::BRIEFING_TOKENS);
+        let (config, agent) = (Config::load(&self.home), Some(client.agent.as_str()));
+        let most = config.number(&config::BRIEFING_TOKENS);
         let deadline = Some(Instant::now() + PATIENCE);
+        let state = &State::of(&self.home);
+        Arrivals { state, store: &self.hurried_store()?, project, look: Look::Full, deadline }
+            .take(&config);
         for tokens in (200..=most.min(room / 4)).rev().step_by(100) {
-            let request = BriefingRequest { tokens, instructions, rules, ..Default::default() };
+            let request =
+                BriefingRequest { agent, tokens, instructions, rules, ..Default::default() };
             let text = briefing::checked(store, project, &request, deadline)?.text;
             if text.encode_utf16().count() <= room {
                 return Ok(Some(text));
