@@ -1,10 +1,10 @@
 //! Imports of what other products hold.
 
-mod own;
-mod stores;
 mod chats;
 mod documents;
 mod export;
+mod own;
 mod pam;
+mod stores;
 mod undo;
 mod zips;

@@ -37,7 +37,7 @@ const SAMPLES: [Sample; 4] = [
         2,
     ),
 ];
-const CENTS: &str = "Integer cents: fares are integer cents";
+const CENTS: &str = "fares are integer cents";
 const COMMITS: &str = "Short commits: Prefers one-line commit messages";
 
 fn fixture(name: &str) -> PathBuf {
@@ -161,7 +161,7 @@ fn engram_follows_edits_and_deletions_and_an_old_chunk_undoes_neither() {
     assert_eq!(import(&sandbox, &ferry, &sync.join("manifest.json"), &[]), (0, 2));
     assert_eq!(import(&sandbox, &ferry, &file, &[]), (1, 0));
     let facts = sandbox.facts(&ferry);
-    assert_eq!(texts(&facts), [CENTS, COMMITS]);
+    assert_eq!(texts(&facts), [COMMITS, CENTS]);
     let cents = facts.iter().find(|fact| fact["kind"] == "decision").unwrap();
     assert_eq!([&cents["why"], &cents["created_at"]], ["floats drifted", "2026-04-02T14:03:11Z"]);
     assert_eq!(texts(&sandbox.facts(&sandbox.repository("other"))), [COMMITS]);
@@ -360,7 +360,7 @@ fn a_name_waits_for_its_project_and_only_a_remote_finds_it_unasked() {
     let engram = database(&sandbox, "engram", "engram.db");
     import(&sandbox, &app, &engram, &[]);
     assert_eq!(import(&sandbox, &app, &engram, &["--map", "ferry=."]), (0, 0));
-    assert_eq!(texts(&sandbox.facts(&app)), [CENTS, COMMITS]);
+    assert_eq!(texts(&sandbox.facts(&app)), [COMMITS, CENTS]);
 }
 
 #[test]

@@ -137,7 +137,11 @@ impl Store {
         }
         let arrival = Arrival { destination, body, at, turn: None };
         let mut bearing = self.bearing(project, &arrival)?;
-        if let Some(same) = bearing.same.take().filter(|_| own.is_none())
+        // Two tools' wordings may differ in what matters. An agent's may be of its briefing.
+        let may_echo = parcel.source.ends_with("-memory");
+        let stands_for_it =
+            |same: &Fact| may_echo || same.trust != Trust::Imported || !same.is_live();
+        if let Some(same) = bearing.same.take().filter(|it| own.is_none() && stands_for_it(it))
             && !self.gives_way(&same, parcel, at)?
         {
             return self.vouch_for(project, same);
@@ -151,9 +155,9 @@ impl Store {
     fn is_no_news(&self, project: &Project, memory: &Memory) -> Result<bool> {
         let (text, whole) = (&memory.text, memory.sentence());
         let parts = |text: &str| -> Vec<String> {
-            let all = sentences(text).into_iter().map(|part| &text[part]);
-            let all = all.filter_map(|part| part.trim_start_matches("- ").split(" (why: ").next());
-            all.map(String::from).collect()
+            let lines =
+                text.lines().filter_map(|it| it.trim_start_matches("- ").split(" (why: ").next());
+            lines.flat_map(|line| sentences(line).into_iter().map(|it| line[it].into())).collect()
         };
         // Other tools put a title before the words.
         let untitled = text.split_once(": ").map(|(_, rest)| rest.to_owned());

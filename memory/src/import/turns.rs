@@ -16,8 +16,9 @@ use crate::{Reception, Role, Session, Status, Store, Trust, extract};
 pub(super) fn prepare(parcel: &Parcel, now: Timestamp) -> Vec<NewTurn> {
     let long = parcel.memories.iter().filter(|memory| memory.is_live && is_too_long(memory));
     let notes = long.map(|memory| {
-        let words: Vec<_> = [&memory.text].into_iter().chain(&memory.why).cloned().collect();
-        Message::new(Role::Note, memory.at, words.join("\n"))
+        // Known by its words, since its parcel's id may be of a file that was copied.
+        let note = Message::new(Role::Note, memory.at, memory.sentence());
+        Message { key: Some(memory.sentence()), ..note }
     });
     let (notes, mut repeats, mut turns) = (notes.collect::<Vec<_>>(), HashMap::new(), Vec::new());
     let messages: Vec<_> = parcel.messages.iter().chain(&notes).collect();

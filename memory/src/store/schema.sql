@@ -177,7 +177,8 @@ CREATE TABLE parcels (
 );
 CREATE INDEX parcels_by_link ON parcels (link);
 
--- The fact that each of another product's memories became, and how it read then.
+-- The fact that each of another product's memories became, and how it read then. `fact` is
+-- empty if it became none, and `gist` is 0 once the product has dropped it.
 CREATE TABLE imported (
     key TEXT PRIMARY KEY,
     session INTEGER NOT NULL,

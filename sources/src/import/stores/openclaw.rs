@@ -85,9 +85,11 @@ fn day(text: &str) -> Option<Timestamp> {
 /// The way to it from the workspace, in lower case, if it is one of the memory's files.
 fn place_in_workspace(entry: &Entry) -> Option<String> {
     let name = Some(entry.name()).filter(|name| name.ends_with(".md"))?;
-    let folders = entry.path().ancestors().skip(1).take(MAX_DEPTH);
-    let depth = match folders.into_iter().position(|folder| folder.ends_with("memory")) {
+    let mut folders = entry.path().ancestors().skip(1).take(MAX_DEPTH);
+    let depth = match folders.position(|folder| folder.ends_with("memory")) {
         Some(depth) if is_workspace(entry, depth + 1) => depth + 1,
+        // Claude Code's folder, which may well have a `user.md`.
+        Some(0) => return None,
         _ if ["memory.md", "user.md", "dreams.md"].contains(&&*name) && is_workspace(entry, 0) => 0,
         _ => return None,
     };

@@ -75,11 +75,7 @@ impl Row<'_> {
     }
 
     pub fn at(&self, columns: &[&str]) -> Option<Timestamp> {
-        let in_seconds = |column| {
-            let seconds: f64 = self.get(column).leaves().pop()?.1.parse().ok()?;
-            Timestamp::from_millisecond((seconds * 1000.0) as i64).ok()
-        };
-        columns.iter().find_map(|column| self.time(column).or_else(|| in_seconds(column)))
+        columns.iter().find_map(|column| self.time(column))
     }
 
     /// The texts of a list, which a database holds as JSON.
