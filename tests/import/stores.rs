@@ -228,6 +228,10 @@ fn mem0_is_read_in_each_shape_and_its_history_gives_the_last_word() {
     let page = sandbox.write("page.json", page.to_string());
     assert_holds!(told(&sandbox, &ferry, &page, &[]), "one page of several");
 
+    let unsure = json!([{"id": "m7", "memory": "Is away", "expiration_date": "01/03/2026"}]);
+    let unsure = sandbox.write("unsure.json", unsure.to_string());
+    assert_holds!(told(&sandbox, &ferry, &unsure, &[]), "m7 may have expired");
+
     let history = sandbox.write("history.db", "");
     let sql = format!(
         "CREATE TABLE history (memory_id, old_memory, new_memory, event, created_at, updated_at, is_deleted);

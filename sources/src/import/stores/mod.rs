@@ -19,6 +19,7 @@ use crosslore_memory::Parcel;
 use self::database::Database;
 use self::row::{Row, Sessions};
 use self::sorter::Sorter;
+use super::stream::name_of;
 use super::{Entry, Format, Sink};
 use crate::json::Object;
 
@@ -34,6 +35,9 @@ const TOOLS: &[&Tool] = &[
     &mem0::TOOL,
     &hermes::TOOL,
 ];
+
+/// The columns that say when a row stops holding.
+const ENDS: &[&str] = &["expiration_date", "valid_until"];
 
 struct Tool {
     source: &'static str,
@@ -111,15 +115,22 @@ impl Tool {
                 Ok(())
             })?;
         }
-        let (sorter, mut count) = (Sorter::new()?, 0);
+        let (sorter, mut count, mut unsure) = (Sorter::new()?, 0, Vec::new());
         let damage = rows.each(self, |_| true, &mut |table, fields| {
             count += 1;
+            let is_unreadable =
+                |end: &&&str| fields.string(end).is_some() && fields.time(end).is_none();
+            if let Some(end) = ENDS.iter().find(is_unreadable) {
+                let name = name_of(fields).unwrap_or_else(|| format!("row {count}"));
+                unsure.push(format!("{name} may have expired; write its {end} as YYYY-MM-DD"));
+                return Ok(());
+            }
             let row = Row { fields, source: self.source, sessions: &sessions, entry };
             (table.read)(&row).map_or(Ok(()), |part| sorter.add(&part))
         })?;
         // The tool may be waiting to write.
         drop(rows);
-        damage.iter().for_each(|what| sink.skip(what));
+        damage.iter().chain(&unsure).for_each(|what| sink.skip(what));
         (self.remark)(entry, count).inspect(|remark| sink.note(remark));
         sorter.deliver(entry.location(), sink)
     }
