@@ -190,3 +190,16 @@ fn an_agent_without_hooks_is_told_through_the_server() {
     assert_holds!(Client::with_handshake(&sandbox, &app, "cursor-vscode").instructions, PNPM);
     assert_lacks!(Client::with_handshake(&sandbox, &app, "claude-code").instructions, PNPM);
 }
+
+#[test]
+fn a_long_list_keeps_its_entries_as_they_shift() {
+    let (sandbox, app) = in_repository();
+    let entries: Vec<_> =
+        (10..55).map(|it| format!("Berth q{it}x has its own crane{it}")).collect();
+    for kept in [&entries[1..], &entries[..], &entries[30..]] {
+        let list: String = kept.iter().map(|entry| format!("- {entry}\n")).collect();
+        sandbox.write(format!("{}/berths.md", folder_of(&app)), list);
+        sandbox.run(&app, &["brief"]);
+        assert_eq!(texts(&sandbox.facts(&app)), kept);
+    }
+}

@@ -16,6 +16,8 @@ const INDEX: &str = "MEMORY.md";
 const TYPES: [&str; 4] = ["user", "feedback", "project", "reference"];
 /// A longer memory would crowd a briefing. Its gist is the fact, and all of it is history.
 const MAX_FACT_CHARS: usize = 600;
+/// A hook must be able to store a parcel in its time.
+const MAX_MEMORIES: usize = 20;
 /// How many links of an index, or transcripts of a project, are looked at.
 const MAX_TRIES: usize = 5;
 
@@ -57,7 +59,12 @@ impl Format for Claude {
             }
             (_, body) => add_items(&mut parcel, entry, body),
         }
-        sink.take(parcel)?;
+        let rest = parcel.memories.split_off(parcel.memories.len().min(MAX_MEMORIES));
+        let more = rest.chunks(MAX_MEMORIES).enumerate().map(|(number, memories)| Parcel {
+            memories: memories.into(),
+            ..page.parcel(&number.to_string(), parcel.owner.clone())
+        });
+        page.deliver([parcel.clone()].into_iter().chain(more).collect(), sink)?;
         match entry.path().parent() {
             Some(folder) if is_index(entry) || entry.neighbour(INDEX).is_none() => {
                 prune(SOURCE, folder, |name| entry.neighbour(name).is_some(), sink)
