@@ -203,3 +203,14 @@ fn a_long_list_keeps_its_entries_as_they_shift() {
         assert_eq!(texts(&sandbox.facts(&app)), kept);
     }
 }
+
+#[test]
+fn on_another_machine_claude_code_is_told_what_it_once_noted() {
+    let (sandbox, app) = in_repository();
+    note(&sandbox, &folder_of(&app), "tools", PNPM);
+    assert_eq!(briefing(&sandbox, &app, "claude"), "");
+    let (machine, clone) = in_repository();
+    let export = machine.write("memory.jsonl", sandbox.run(&app, &["export"]));
+    machine.run(&clone, &["import", "--project", export.to_str().unwrap()]);
+    assert_holds!(briefing(&machine, &clone, "claude"), PNPM);
+}

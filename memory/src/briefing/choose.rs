@@ -33,7 +33,7 @@ impl Store {
             }
             None => {
                 instructions.already_say(fact)
-                    || request.agent.is_some_and(|agent| fact.is_known_to(agent))
+                    || request.agent.is_some_and(|agent| self.is_known_to(fact, agent))
             }
         };
         let mut conflicts = self.conflicts(project)?;

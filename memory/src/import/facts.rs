@@ -113,6 +113,8 @@ impl Store {
         let scope = scope.unwrap_or(if told == Scope::Global { Scope::Personal } else { told });
         let body = Body {
             why: note.why.clone(),
+            status: if memory.is_candidate { Status::Candidate } else { Status::Active },
+            quote: memory.is_candidate.then(|| note.text.clone()),
             agent: Some(parcel.source.clone()),
             session: Some(parcel.session()),
             folder: None,
@@ -126,7 +128,7 @@ impl Store {
                 return Ok(Outcome::Refused);
             }
             Some(known) if self.gives_way(&known, parcel, at)? => own = own.or(Some(known)),
-            Some(known) => return self.vouch_for(project, known),
+            Some(known) => return self.vouch_for(project, memory, known),
             None => {}
         }
         let destination =
@@ -144,7 +146,7 @@ impl Store {
         if let Some(same) = bearing.same.take().filter(|it| own.is_none() && stands_for_it(it))
             && !self.gives_way(&same, parcel, at)?
         {
-            return self.vouch_for(project, same);
+            return self.vouch_for(project, memory, same);
         }
         let bearing = if is_alone { bearing } else { bearing.sparing_those_said_at(at) };
         self.admit(project, arrival, bearing).map(Outcome::Written)
@@ -190,8 +192,9 @@ impl Store {
     }
 
     /// What the person may have meant to last, another memory took to be lasting.
-    fn vouch_for(&self, project: &Project, known: Fact) -> Result<Outcome> {
-        if (known.status, known.trust) != (Status::Candidate, Trust::Stated) {
+    fn vouch_for(&self, project: &Project, memory: &Memory, known: Fact) -> Result<Outcome> {
+        if memory.is_candidate || (known.status, known.trust) != (Status::Candidate, Trust::Stated)
+        {
             return Ok(Outcome::Known(known));
         }
         let body = Body { status: Status::Active, ..known.body() };

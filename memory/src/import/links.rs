@@ -41,6 +41,16 @@ impl Store {
         })
     }
 
+    /// It was imported, and stands in the memory that `agent` keeps for itself. A restored parcel
+    /// has no digest, and was read on another machine.
+    pub(crate) fn is_known_to(&self, fact: &Fact, agent: &str) -> bool {
+        let sql = "SELECT count(digest) FROM imported JOIN parcels USING (session)
+                   JOIN sessions ON id = session
+                   WHERE fact = ? AND gist != 0 AND +agent = ? || '-memory'";
+        fact.trust == Trust::Imported
+            && self.memory.count(sql, (&fact.id, agent)).is_ok_and(|count| count > 0)
+    }
+
     pub(super) fn link_of(&self, key: &str) -> Result<Option<Link>> {
         let sql = "SELECT fact, nullif(gist, 0), at FROM imported WHERE key = ?";
         self.memory.row(sql, [key], |row| {

@@ -20,7 +20,7 @@ pub use undo::{Selection, Undone};
 
 use crate::id::short_hash;
 use crate::text::clip;
-use crate::{Fact, Project, Session, Store, Trust, redact};
+use crate::{Project, Session, Store, redact};
 
 const MAX_TITLE_BYTES: usize = 300;
 const MAX_LINK_BYTES: usize = 2000;
@@ -174,15 +174,5 @@ impl Parcel {
             id if id == self.id && clip(&id, MAX_LINK_BYTES) == id => id.into(),
             _ => crate::id::record_id(&self.source, &self.id),
         }
-    }
-}
-
-impl Fact {
-    /// It came from the memory that `agent` keeps for itself on this machine.
-    pub(crate) fn is_known_to(&self, agent: &str) -> bool {
-        let keeper = self.agent.as_deref().and_then(|source| source.strip_suffix("-memory"));
-        self.trust == Trust::Imported
-            && self.filing.author == crate::log::ME
-            && keeper == Some(agent)
     }
 }

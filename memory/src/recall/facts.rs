@@ -78,6 +78,7 @@ impl Store {
                 && !fact.stale
                 && groups.insert(fact.filing.gist)
                 && !self.group(project, &fact)?.iter().any(|fact| is_known(fact, prompt, seen))
+                && prompt.session.is_none_or(|session| !self.is_known_to(&fact, session.agent))
                 && !instructions.already_say(&fact)
             {
                 let rival = conflicts
@@ -132,7 +133,5 @@ fn is_named(lead: &Lead) -> bool {
 fn is_known(fact: &Fact, prompt: &Prompt, seen: &Seen) -> bool {
     seen.facts.get(&fact.id) == Some(&fact.filing.seq)
         || fact.status == Status::Candidate && seen.candidates.contains(&fact.id)
-        || prompt.session.is_some_and(|session| {
-            fact.session.as_deref() == Some(session.id) || fact.is_known_to(session.agent)
-        })
+        || prompt.session.is_some_and(|session| fact.session.as_deref() == Some(session.id))
 }

@@ -8,9 +8,9 @@ mod chats;
 mod crosslore;
 mod documents;
 mod entry;
-mod pam;
 mod notes;
 mod own;
+mod pam;
 mod stores;
 mod stream;
 
