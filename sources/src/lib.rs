@@ -36,7 +36,9 @@ pub use compactions::Compactions;
 pub use discover::{Discovery, Found, discover};
 pub use edited::edited_by;
 pub use exhibits::Exhibits;
-pub use import::{Entry, Export, Notebook, PamWriter, Program, Sink, is_own_export, parts_of, read_pdf};
+pub use import::{
+    Entry, Export, Notebook, PamWriter, Program, Sink, is_own_export, parts_of, read_pdf,
+};
 pub use prompt::typed_in;
 pub use survey::{Survey, survey};
 pub use transcript::{Batch, Transcript};

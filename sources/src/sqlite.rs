@@ -1,6 +1,9 @@
 //! Opens an agent's database read-only. Some hold credentials, so readers name the rows they want.
 
-use std::path::Path;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -23,6 +26,9 @@ pub fn open(path: &Path, tables: &[&str]) -> Result<Option<Connection>> {
         return Ok(None);
     }
     let uri = file_uri(path)?;
+    if is_at_rest(path)? {
+        return Ok(connect(&format!("{uri}?immutable=1"), tables)?);
+    }
     match connect(&uri, tables) {
         // In a read-only folder, such as a backup, SQLite cannot set up a write-ahead log.
         // That it has to shows that no writer has the file open.
@@ -36,6 +42,18 @@ pub fn open(path: &Path, tables: &[&str]) -> Result<Option<Connection>> {
         }
         connection => Ok(connection?),
     }
+}
+
+/// It uses a write-ahead log and has none now, so nothing has it open. A reader would make one, and
+/// leave it behind.
+pub fn is_at_rest(path: &Path) -> Result<bool> {
+    let mut header = [0; 19];
+    let uses_log = File::open(path)?.read_exact(&mut header).is_ok() && header[18] == 2;
+    Ok(uses_log && !beside(&path.canonicalize()?, "-wal").exists())
+}
+
+pub fn beside(path: &Path, ending: &str) -> PathBuf {
+    [path.as_os_str(), ending.as_ref()].join(OsStr::new("")).into()
 }
 
 fn connect(uri: &str, tables: &[&str]) -> rusqlite::Result<Option<Connection>> {

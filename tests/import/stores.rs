@@ -286,6 +286,10 @@ fn rows_in_a_log_are_seen_and_no_file_is_touched() {
     let file = database(&sandbox, "engram", "open/engram.db");
     change(&file, "PRAGMA journal_mode = WAL");
     sandbox.write("closed/engram.db", fs::read(&file).unwrap());
+    change(
+        &sandbox.write("closed/unknown.db", ""),
+        "PRAGMA journal_mode = WAL; CREATE TABLE a (b)",
+    );
     let writer = Connection::open(&file).unwrap();
     let sql = "INSERT INTO observations (type, title, content) VALUES ('manual', 'Tides', 'Tides are in UTC')";
     writer.execute(sql, []).unwrap();

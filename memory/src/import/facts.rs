@@ -56,7 +56,7 @@ impl Store {
         }
         memories.sort_by_key(|(_, memory)| (memory.at, memory.is_live));
         for (key, memory) in &memories {
-            let (at, link) = (memory.at.min(self.now()), self.link_of(key)?);
+            let (at, link) = (memory.at.min(self.now()), self.link_by_key(key)?);
             let words = gist(&format!("{} {:?}", memory.text, memory.why));
             // A whole parcel is the source as it is now. Any other may be from an old copy.
             let is_stale = |link: &Link| {

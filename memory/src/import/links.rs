@@ -51,7 +51,7 @@ impl Store {
             && self.memory.count(sql, (&fact.id, agent)).is_ok_and(|count| count > 0)
     }
 
-    pub(super) fn link_of(&self, key: &str) -> Result<Option<Link>> {
+    pub(super) fn link_by_key(&self, key: &str) -> Result<Option<Link>> {
         let sql = "SELECT fact, nullif(gist, 0), at FROM imported WHERE key = ?";
         self.memory.row(sql, [key], |row| {
             Ok(Link { fact: row.get(0)?, words: row.get(1)?, at: row.get(2)? })
@@ -79,7 +79,8 @@ impl Store {
     pub(super) fn withdraw(&self, key: &str, row: i64, at: Timestamp) -> Result<()> {
         let fact = self.followed(key)?;
         fact.as_ref().map(|fact| self.retract(fact)).transpose()?;
-        let earlier = self.link_of(key)?.filter(|link| link.words.is_none()).map(|link| link.fact);
+        let earlier =
+            self.link_by_key(key)?.filter(|link| link.words.is_none()).map(|link| link.fact);
         self.write_link(key, row, &fact.map(|it| it.id).or(earlier).unwrap_or_default(), 0, at)
     }
 

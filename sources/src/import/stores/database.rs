@@ -1,7 +1,7 @@
 //! Another tool's SQLite file, read without a byte of it changed or a file made beside it.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,7 +14,7 @@ use super::{Rows, TOOLS, Table, Tool};
 use crate::import::Entry;
 use crate::import::entry::OnDisk;
 use crate::json::{self, Object};
-use crate::sqlite::{MAGIC, file_uri};
+use crate::sqlite::{MAGIC, beside, file_uri, is_at_rest};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -32,13 +32,13 @@ impl Database {
         const ADVICE: &str = "the database cannot be read; close the tool, or get another copy";
         let file = entry.to_disk()?;
         let path = file.path.canonicalize()?;
-        // The header's byte for a write-ahead log follows the page size.
-        let has_log_mode = entry.head().chars().skip(MAGIC.len()).take(4).any(|c| c == '\u{2}');
         // Even a reader makes a log and its index, and writes to the index, unless told otherwise.
         let in_place = match [beside(&path, "-wal").exists(), beside(&path, "-shm").exists()] {
             [true, true] => connect(&path, "mode=ro&readonly_shm=1").ok(),
             [true, false] => None,
-            [false, _] if has_log_mode => Some(connect(&path, "immutable=1").context(ADVICE)?),
+            [false, _] if is_at_rest(&path)? => {
+                Some(connect(&path, "immutable=1").context(ADVICE)?)
+            }
             [false, _] => connect(&path, "mode=ro").ok(),
         };
         if let Some(connection) = in_place {
@@ -121,10 +121,6 @@ fn connect(path: &Path, options: &str) -> Result<Connection> {
     connection.execute_batch("BEGIN")?;
     connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
     Ok(connection)
-}
-
-fn beside(path: &Path, ending: &str) -> PathBuf {
-    [path.as_os_str(), ending.as_ref()].join(std::ffi::OsStr::new("")).into()
 }
 
 fn value(cell: ValueRef) -> Value {
