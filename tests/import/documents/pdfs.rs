@@ -152,6 +152,21 @@ fn a_pdf_that_would_fill_the_memory_or_never_end_is_stopped() {
 }
 
 #[test]
+fn a_pdf_in_a_chat_is_found_by_its_text_and_is_no_document_of_its_own() {
+    let desk = Desk::new();
+    let message = json!({
+        "author": {"role": "user"}, "content": {"content_type": "text", "parts": ["Review this."]},
+        "metadata": {"attachments": [{"id": "file_00bb", "name": "design.pdf"}]},
+    });
+    let chat = json!({"conversation_id": "1", "current_node": "q", "mapping": {"q": {"message": message}}});
+    desk.write("export/conversations.json", json!([chat]).to_string());
+    desk.write("export/file_00bb.dat", fixture("pdftex.pdf"));
+    assert_eq!(desk.import("export").0["sessions"], 1);
+    let hit = desk.best("quokka");
+    assert_eq!([&hit["agent"], &hit["role"]], ["chatgpt", "attachment"]);
+}
+
+#[test]
 fn one_question_is_answered_from_a_chat_a_session_and_a_pdf_each_with_a_link_back() {
     let desk = Desk::new();
     let message = |id: &str, parent: Option<&str>, role: &str, text: &str| {

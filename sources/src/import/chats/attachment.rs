@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crosslore_memory::{Message, Parcel, Role};
 use jiff::Timestamp;
 
-use crate::import::{Entry, Export, Sink};
+use crate::import::{Entry, Export, Program, Sink};
 use crate::json;
 use crate::private::is_private;
 
@@ -36,40 +36,52 @@ impl<'a> Attachments<'a> {
     }
 
     /// With the text of the first of `files` that lies beside the export.
-    pub fn with_file(&mut self, at: Timestamp, name: &str, files: &[&str]) -> Message {
+    pub fn with_file(
+        &mut self,
+        at: Timestamp,
+        name: &str,
+        files: &[&str],
+        sink: &mut dyn Sink,
+    ) -> Message {
         let is_readable = self.room > 0 && !is_private(Path::new(name));
         // An export must not point at files outside itself.
         let mut plain = files.iter().filter(|file| is_readable && !file.contains(['/', '\\', ':']));
         let file = plain.find_map(|file| self.export.neighbour(file));
-        self.with_text(at, name, &file.and_then(|file| text_of(&file)).unwrap_or_default())
+        self.with_text(at, name, &file.and_then(|file| text_of(&file, sink)).unwrap_or_default())
     }
 }
 
-fn text_of(file: &Entry) -> Option<String> {
+fn text_of(file: &Entry, sink: &mut dyn Sink) -> Option<String> {
     let mut bytes = Vec::new();
     let most = MAX_FILE_BYTES as u64 + 8;
     file.with_text(|text| Ok(text.take(most).read_to_end(&mut bytes)?)).ok()?;
     if bytes.starts_with(b"%PDF-") {
-        let mut pages = Pages::default();
-        return Export::document(file)?.read(&mut pages).ok().map(|()| pages.0);
+        let mut pages = Pages { text: String::new(), sink };
+        return Export::document(file)?.read(&mut pages).ok().map(|()| pages.text);
     }
     let is_text = !bytes.contains(&0) && bytes.utf8_chunks().nth(bytes.len() / 50 + 1).is_none();
     is_text.then(|| json::decode(&bytes).replace("\r\n", "\n"))
 }
 
 /// The text of a document. A file that has none is still found by its name.
-#[derive(Default)]
-struct Pages(String);
+struct Pages<'a> {
+    text: String,
+    sink: &'a mut dyn Sink,
+}
 
-impl Sink for Pages {
+impl Sink for Pages<'_> {
     fn take(&mut self, parcel: Parcel) -> Result<()> {
-        parcel.messages.iter().for_each(|page| self.0.extend([&page.text, "\n\n"]));
+        parcel.messages.iter().for_each(|page| self.text.extend([&page.text, "\n\n"]));
         Ok(())
     }
 
     fn skip(&mut self, _: &str) {}
 
     fn note(&mut self, _: &str) {}
+
+    fn run(&mut self, program: Program, file: &Path) -> Result<Option<String>> {
+        self.sink.run(program, file)
+    }
 
     fn restore(&mut self, _: &mut dyn BufRead) -> Result<()> {
         bail!("an attachment restores nothing")

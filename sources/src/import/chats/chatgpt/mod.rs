@@ -39,7 +39,7 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
             1 => skip(item, "has a damaged message", sink),
             count => skip(item, &format!("has {count} damaged messages"), sink),
         }
-        deliver_noting(parcel(entry, item, &tree, &mut personal), sink)
+        deliver_noting(parcel(entry, item, &tree, &mut personal, sink), sink)
     });
     outcome.and_then(|()| deliver_noting(personal.into_parcel(), sink))
 }
@@ -80,7 +80,13 @@ impl<'a> Tree<'a> {
     }
 }
 
-fn parcel(entry: &Entry, item: &Object, tree: &Tree, personal: &mut Personal) -> Parcel {
+fn parcel(
+    entry: &Entry,
+    item: &Object,
+    tree: &Tree,
+    personal: &mut Personal,
+    sink: &mut dyn Sink,
+) -> Parcel {
     let id = item.string("conversation_id").or_else(|| item.string("id"));
     let link = id.as_ref().map(|id| format!("https://chatgpt.com/c/{id}"));
     let id = id.unwrap_or_else(|| {
@@ -118,7 +124,7 @@ fn parcel(entry: &Entry, item: &Object, tree: &Tree, personal: &mut Personal) ->
                 said.extend(metadata.objects("attachments").filter_map(|file| {
                     let (id, name) = (file.text("id"), file.string("name")?);
                     let files = [&*format!("{id}.dat"), &format!("{id}-{name}")];
-                    Some(attachments.with_file(at, &name, &files))
+                    Some(attachments.with_file(at, &name, &files, sink))
                 }));
                 said[0].key = Some(format!("{id}\n{node}"));
                 parcel.messages.extend(said.into_iter().filter(|it| !it.text.trim().is_empty()));

@@ -66,7 +66,7 @@ impl<'a> Log<'a> {
             entries.sort_by_key(|entry| entry.at);
             for group in entries.chunk_by(|a, b| id.is_some() || b.at.duration_since(a.at) < PAUSE)
             {
-                deliver(self.parcel(id.as_deref(), group, opening.as_deref())?, sink)?;
+                deliver(self.parcel(id.as_deref(), group, opening.as_deref(), sink)?, sink)?;
             }
         }
         Ok(())
@@ -85,6 +85,7 @@ impl<'a> Log<'a> {
         id: Option<&str>,
         group: &[Waiting],
         usual: Option<&str>,
+        sink: &mut dyn Sink,
     ) -> Result<Parcel> {
         let (mut messages, mut attachments) = (Vec::new(), Attachments::new(self.entry));
         for &Waiting { at, title, answer, ref files } in group {
@@ -93,8 +94,10 @@ impl<'a> Log<'a> {
             let key = |part: &str| Some(format!("{}\n{}\n{part}", at.as_second(), mark_of(&title)));
             messages.push(Message { key: key("prompt"), ..Message::new(Role::Prompt, at, prompt) });
             for (name, file) in files {
-                messages
-                    .push(Message { key: key(file), ..attachments.with_file(at, name, &[file]) });
+                messages.push(Message {
+                    key: key(file),
+                    ..attachments.with_file(at, name, &[file], sink)
+                });
             }
             messages.push(Message { key: key("reply"), ..Message::new(Role::Reply, at, answer) });
         }
