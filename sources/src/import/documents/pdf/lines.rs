@@ -93,17 +93,16 @@ impl Line {
 
 /// `parts` are in their order from the left, and Hebrew and Arabic are read from the right.
 fn put_in_reading_order(parts: &mut [String]) {
-    let is_leftward = |part: &String| part.contains(is_right_to_left);
-    let is_rightward = |part: &String| !is_leftward(part) && part.contains(char::is_alphanumeric);
-    let count =
-        |is_counted: &dyn Fn(&String) -> bool| parts.iter().filter(|it| is_counted(it)).count();
-    let (main, other): (&dyn Fn(&String) -> bool, &dyn Fn(&String) -> bool) =
-        if count(&is_leftward) > count(&is_rightward) {
-            parts.reverse();
-            (&is_leftward, &is_rightward)
-        } else {
-            (&is_rightward, &is_leftward)
-        };
+    let is_leftward: fn(&String) -> bool = |part| part.contains(is_right_to_left);
+    let is_rightward: fn(&String) -> bool =
+        |part| part.contains(char::is_alphanumeric) && !part.contains(is_right_to_left);
+    let count = |is_counted: fn(&String) -> bool| parts.iter().filter(|it| is_counted(it)).count();
+    let (main, other) = if count(is_leftward) > count(is_rightward) {
+        parts.reverse();
+        (is_leftward, is_rightward)
+    } else {
+        (is_rightward, is_leftward)
+    };
     for run in parts.split_mut(main) {
         if let (Some(first), Some(last)) = (run.iter().position(other), run.iter().rposition(other))
         {

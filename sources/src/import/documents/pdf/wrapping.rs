@@ -33,6 +33,7 @@ impl Words {
         for (line, next) in lines.iter().zip(lines.iter().skip(1)) {
             let before = line.text.rsplit(' ').next().unwrap_or_default();
             let after = next.text.split(' ').next().unwrap_or_default();
+            let is_han = before.ends_with(is_unspaced) && after.starts_with(is_unspaced);
             let has_hyphen = before.strip_suffix(['-', '\u{ad}', '\u{2010}']);
             if let Some(start) = has_hyphen.filter(|start| start.ends_with(char::is_alphanumeric)) {
                 if !before.ends_with('-') || self.is_one_word(start, after) {
@@ -40,9 +41,7 @@ impl Words {
                 }
             } else if line.width < 0.7 * widest || line.width < 8.0 * line.size {
                 text.push('\n');
-            } else if !(before.ends_with(is_unspaced) && after.starts_with(is_unspaced))
-                && !is_one_secret(line, after)
-            {
+            } else if !(is_han || is_one_secret(line, after)) {
                 text.push(' ');
             }
             text += &next.text;
