@@ -70,7 +70,7 @@ fn export_of(database: &Path, tables: &[(&str, &str)]) -> Value {
     let connection = Connection::open(database).unwrap();
     let rows = |table: &str| -> Value {
         let mut select = connection.prepare(&format!("SELECT * FROM {table}")).unwrap();
-        let names: Vec<String> = select.column_names().into_iter().map(String::from).collect();
+        let names: Vec<String> = select.column_names().map(String::from).collect();
         let rows = select.query_map([], |row| {
             let cells = names.iter().enumerate().map(|(index, name)| {
                 let cell = row.get_ref(index).unwrap();
