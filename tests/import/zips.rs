@@ -127,5 +127,5 @@ fn a_zip_is_refused_by_the_sizes_that_it_states_and_held_to_them() {
 
 #[test]
 fn an_empty_zip_says_so() {
-    assert_holds!(refusal(zip(CompressionMethod::Stored, &[("", Vec::new()); 0])), "holds no");
+    assert_holds!(refusal(zip(CompressionMethod::Stored, &Vec::<(&str, _)>::new())), "holds no");
 }
