@@ -219,7 +219,7 @@ fn a_file_is_private_and_is_replaced_whole() {
     let (old, _) = Machine::pair();
     old.chat().tell(TOLD);
     let file = old.sandbox.write("out/memory.jsonl", "obsolete");
-    assert_eq!(old.run(&["export", file.to_str().unwrap()]), "");
+    assert_eq!(old.run(&["export", "--force", file.to_str().unwrap()]), "");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_eq!(files_under(file.parent().unwrap()), [file.as_path()]);
     let written = fs::read_to_string(&file).unwrap();
@@ -505,4 +505,33 @@ fn markdown_has_the_true_facts_of_the_project_by_kind() {
         old.sandbox.refuse(&old.app, &["export", "--format", "md", "--history"]),
         "only facts"
     );
+}
+
+#[test]
+fn only_an_earlier_export_is_replaced_unasked() {
+    let (old, _) = Machine::pair();
+    old.run(&["add", "We use pnpm in this repo"]);
+    let export = ["export", "--format", "markdown", "AGENTS.md"];
+    let added_to = old.run(&export[..3]) + "\n\nAsk before you deploy.\n";
+    for text in ["# Rules\n\nBe kind.\n", "## Rules\n\n### Conventions\n\n- Be kind\n", &added_to] {
+        let file = old.sandbox.write("work/app/AGENTS.md", text);
+        assert_holds!(old.sandbox.refuse(&old.app, &export), "--force", ">>");
+        assert_eq!(fs::read_to_string(file).unwrap(), text);
+    }
+    old.sandbox.write("work/app/out.md", "");
+    for format in ["markdown", "pam", "jsonl", "markdown"] {
+        old.run(&["export", "--everywhere", "--format", format, "out.md"]);
+    }
+    let output = old.sandbox.crosslore(&old.app, &["export", "out.md"]);
+    assert_holds!(String::from_utf8_lossy(&output.stderr), "you may want --format markdown");
+}
+
+#[test]
+fn a_checkout_that_is_new_to_the_store_is_found_and_a_backup_is_pointed_on() {
+    let (old, new) = (Machine::new("work/app", Some(SHOP)), Machine::new("src/shop", Some(SHOP)));
+    old.run(&["add", "We use pnpm in this repo"]);
+    assert_lacks!(new.try_import(old.export(), &[]).2, "no checkout");
+    assert_eq!(new.texts(), old.texts());
+    let backup = old.run(&["backup"]);
+    assert_holds!(new.sandbox.refuse(&new.app, &["import", &backup]), "backup --restore");
 }

@@ -214,3 +214,61 @@ fn on_another_machine_claude_code_is_told_what_it_once_noted() {
     machine.run(&clone, &["import", "--project", export.to_str().unwrap()]);
     assert_holds!(briefing(&machine, &clone, "claude"), PNPM);
 }
+
+#[test]
+fn a_forgotten_memory_stays_away_after_an_edit_and_a_renaming() {
+    const ROTA: &str = "Marta Kowalski owns the billing rota";
+    let edits = [
+        &format!("{ROTA} now"),
+        &format!("Since May, {ROTA} this year"),
+        "Marta Kowalski still owns the billing rota",
+    ];
+    for (writer, reader) in [("claude", "codex"), ("codex", "claude")] {
+        let (sandbox, app) = in_repository();
+        let write = |text: &str| match writer {
+            "claude" => {
+                sandbox.write(format!("{}/MEMORY.md", folder_of(&app)), format!("- {text}"))
+            }
+            _ => sandbox.write(".codex/memories/MEMORY.md", group("Rota", &app, &[text])),
+        };
+        write(ROTA);
+        assert_holds!(briefing(&sandbox, &app, reader), ROTA);
+        sandbox.run(&app, &["forget", sandbox.facts(&app)[0]["id"].as_str().unwrap()]);
+        for edit in edits {
+            write(edit);
+            assert_eq!(briefing(&sandbox, &app, reader), "");
+        }
+        write("The billing rota changes on Mondays");
+        assert_holds!(briefing(&sandbox, &app, reader), "Mondays");
+    }
+
+    let (sandbox, app) = in_repository();
+    note(&sandbox, &folder_of(&app), "rota", ROTA);
+    assert_holds!(briefing(&sandbox, &app, "codex"), ROTA);
+    sandbox.run(&app, &["forget", sandbox.facts(&app)[0]["id"].as_str().unwrap()]);
+    let file = note(&sandbox, &folder_of(&app), "rota", "Ask Marta who is on call for billing.");
+    assert_eq!(briefing(&sandbox, &app, "codex"), "");
+    fs::rename(&file, file.with_file_name("renamed.md")).unwrap();
+    assert_eq!(briefing(&sandbox, &app, "codex"), "");
+}
+
+#[test]
+fn an_edit_during_a_pause_leaves_the_earlier_fact() {
+    let (sandbox, app) = in_repository();
+    let folder = folder_of(&app);
+    let write = |tools: &str, mail: &str| {
+        note(&sandbox, &folder, "tools", tools);
+        sandbox.write(format!("{folder}/MEMORY.md"), format!("- {mail}\n"));
+    };
+    write(PNPM, RELAY);
+    assert_holds!(briefing(&sandbox, &app, "codex"), PNPM, RELAY);
+    sandbox.run(&app, &["pause"]);
+    Chat::new(&sandbox, &app).tell("thanks");
+    write("Use bun for every script.", "Staging mails through postfix.");
+    sandbox.run(&app, &["resume"]);
+    let told = briefing(&sandbox, &app, "codex");
+    assert_holds!(told, PNPM, RELAY);
+    assert_lacks!(told, "Use bun", "postfix");
+    note(&sandbox, &folder, "tools", "Use deno for every script.");
+    assert_lacks!(briefing(&sandbox, &app, "codex"), PNPM);
+}

@@ -367,7 +367,9 @@ fn a_name_waits_for_its_project_and_only_a_remote_finds_it_unasked() {
 
     let engram = database(&sandbox, "engram", "engram.db");
     import(&sandbox, &app, &engram, &[]);
-    assert_eq!(import(&sandbox, &app, &engram, &["--map", "ferry=."]), (0, 0));
+    let map = ["--map", "ferry=."];
+    assert_holds!(told(&sandbox, &app, &engram, &map), "Moved what was imported earlier as ferry");
+    assert_lacks!(told(&sandbox, &app, &engram, &map), "Moved");
     assert_eq!(texts(&sandbox.facts(&app)), [COMMITS, CENTS]);
 }
 
@@ -382,6 +384,72 @@ fn a_planted_instruction_is_quarantined_and_an_old_memory_replaces_nothing() {
     assert_holds!(told(&sandbox, &ferry, &file, &["--project"]), "quarantined");
     assert_eq!(texts(&sandbox.facts(&ferry)), ["We use pnpm, not npm"]);
     assert_holds!(sandbox.run(&ferry, &["list", "--status", "quarantined"]), planted);
+}
+
+#[test]
+fn a_manual_is_not_taken_for_a_memory_by_its_file_names() {
+    let (sandbox, ferry) = in_ferry();
+    for folder in ["docs", "docs/memories"] {
+        let write = |name: &str, text: &str| sandbox.write(format!("{folder}/{name}"), text);
+        write("USER.md", "# User guide\n\n- Press the green button to start\n");
+        write("MEMORY.md", "# Memory management\n\n- Buffers are freed by their owner\n");
+        write("IDENTITY.md", "# Signing in\n");
+        write("memory_summary.md", "# Heap\n\n## General tips\n\n- Profile before you tune\n");
+        write("api.md", "---\nname: API\ntype: reference\n---\n\nEvery call returns a page.\n");
+    }
+    assert_eq!(import(&sandbox, &ferry, &sandbox.home().join("docs"), &[]).1, 0);
+    assert_holds!(sandbox.run(&ferry, &["search", "green button"]), "document");
+
+    sandbox.write("saved/MEMORY.md", "- Tides are in UTC\n");
+    sandbox.write("saved/memory/2026-07-01.md", "Looked at the tide tables.\n");
+    let mut zip = sandbox.command("python3", &sandbox.home());
+    succeed(zip.args(["-m", "zipfile", "-c", "saved.zip", "saved"]).output().unwrap());
+    for path in ["saved", "saved.zip"] {
+        assert_eq!(import(&sandbox, &ferry, &sandbox.home().join(path), &["--dry-run"]), (1, 1));
+    }
+}
+
+const OLD_PORT: &str = "The dev server listens on port 3000";
+const NEW_PORT: &str = "The dev server listens on port 5200";
+
+fn mem0_reply(sandbox: &Sandbox, text: &str, at: &str) -> PathBuf {
+    sandbox.write("mem0.json", json!([{"id": "a", "memory": text, "created_at": at}]).to_string())
+}
+
+fn conflicts(sandbox: &Sandbox, folder: &Path) -> usize {
+    sandbox.json(folder, &["review"]).to_string().matches(r#""type":"conflict""#).count()
+}
+
+#[test]
+fn a_files_time_retires_nothing_whichever_is_imported_first() {
+    for order in [[0, 1], [1, 0]] {
+        let (sandbox, ferry) = in_ferry();
+        let dated = mem0_reply(&sandbox, NEW_PORT, "2025-06-01T00:00:00Z");
+        let files = [dated, sandbox.write("copy/memories/MEMORY.md", OLD_PORT)];
+        for index in order {
+            import(&sandbox, &ferry, &files[index], &[]);
+        }
+        assert_eq!(texts(&sandbox.facts(&ferry)), [OLD_PORT, NEW_PORT]);
+        assert_eq!(conflicts(&sandbox, &ferry), 1);
+    }
+}
+
+#[test]
+fn a_global_memory_is_doubted_in_the_project_that_says_otherwise() {
+    for is_imported_first in [false, true] {
+        let (sandbox, ferry) = in_ferry();
+        let file = mem0_reply(&sandbox, OLD_PORT, "2024-06-01T00:00:00Z");
+        if is_imported_first {
+            import(&sandbox, &ferry, &file, &[]);
+        }
+        sandbox.run(&ferry, &["add", NEW_PORT]);
+        import(&sandbox, &ferry, &file, &[]);
+        assert_holds!(sandbox.run(&ferry, &["brief"]), "mem0) (may conflict with the newer");
+        assert_eq!(conflicts(&sandbox, &ferry), 1);
+        let other = sandbox.repository("other");
+        assert_eq!(texts(&sandbox.facts(&other)), [OLD_PORT]);
+        assert_eq!(conflicts(&sandbox, &other), 0);
+    }
 }
 
 fn encoded(text: &str, form: usize) -> Vec<u8> {

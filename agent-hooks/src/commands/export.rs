@@ -1,14 +1,18 @@
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use crosslore_memory::{Chapter, Extent, Fact, Scope, Store};
+use crosslore_sources::is_own_export;
 use tempfile::NamedTempFile;
 
 use crate::exporting::{markdown, pam};
 use crate::home::Home;
 use crate::terminal::{hint, plural};
+
+/// So much of a file tells whether it is an earlier export.
+const MAX_CHECKED_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "`crosslore import FILE` restores the default format, on any machine.")]
@@ -19,8 +23,12 @@ pub struct Arguments {
     /// The same as FILE
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    #[arg(long, default_value = "jsonl", ignore_case = true)]
-    format: Format,
+    /// [default: jsonl]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Replace FILE even if it is no earlier export
+    #[arg(long)]
+    force: bool,
     /// Every project, and not only this one
     #[arg(long)]
     everywhere: bool,
@@ -44,7 +52,8 @@ enum Format {
 }
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
-    let Arguments { format, everywhere, history, personal, .. } = arguments;
+    let Arguments { everywhere, history, personal, force, .. } = arguments;
+    let format = arguments.format.unwrap_or(Format::Jsonl);
     ensure!(
         !history || format != Format::Markdown,
         "Markdown holds only facts; leave out --history, or --format"
@@ -72,13 +81,34 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     };
     let file = arguments.file.or(arguments.output).filter(|file| file != Path::new("-"));
     let Some(file) = file else { return write(&mut io::stdout().lock()).map(drop) };
-    let counts = replace(home, &file, write)
+    let counts = replace(home, &file, force, write)
         .with_context(|| format!("could not write {}", file.display()))?;
     let counts =
         counts.into_iter().zip(["fact", "turn", "file"]).filter(|it| it.0 > 0 || it.1 == "fact");
     let counts: Vec<_> = counts.map(|(count, noun)| plural(count, noun)).collect();
     hint!("Exported {} to {}.", counts.join(", "), file.display());
+    if let Some(name) = format_suggested_by(&file).filter(|_| arguments.format.is_none()) {
+        hint!("That is JSON Lines, whatever the file is called; you may want --format {name}.");
+    }
     Ok(())
+}
+
+fn format_suggested_by(file: &Path) -> Option<&'static str> {
+    match &*file.extension()?.to_str()?.to_lowercase() {
+        "md" | "markdown" => Some("markdown"),
+        "pam" => Some("pam"),
+        _ => None,
+    }
+}
+
+/// It is empty, or an earlier export in any format.
+fn is_replaceable(file: &Path) -> Result<bool> {
+    let mut bytes = Vec::new();
+    File::open(file)?.take(MAX_CHECKED_BYTES).read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let is_pam = text.starts_with("{\"pam_version\"")
+        && text.lines().nth(1).is_some_and(|agent| agent.contains("\"crosslore\""));
+    Ok(text.trim().is_empty() || is_pam || markdown::is_export(&text) || is_own_export(file))
 }
 
 /// Says what it leaves out.
@@ -104,7 +134,12 @@ fn count(chapters: &[Chapter]) -> usize {
 }
 
 /// The file is whole, or as it was. A link is followed, and a pipe or a device is only written to.
-fn replace<T>(home: &Home, file: &Path, write: impl Fn(&mut dyn Write) -> Result<T>) -> Result<T> {
+fn replace<T>(
+    home: &Home,
+    file: &Path,
+    force: bool,
+    write: impl Fn(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     ensure!(!file.is_dir(), "it is a folder; name a file in it");
     if file.exists() && !file.is_file() {
         return write(&mut File::options().write(true).open(file)?);
@@ -115,6 +150,11 @@ fn replace<T>(home: &Home, file: &Path, write: impl Fn(&mut dyn Write) -> Result
     ensure!(
         !file.exists() || home.folder().canonicalize()? != folder,
         "it is one of crosslore's own files; name another"
+    );
+    ensure!(
+        force || !file.exists() || is_replaceable(&file)?,
+        "it holds something other than an earlier export, and is left as it is; name a new file, \
+         add to it with `crosslore export --format markdown >> FILE`, or replace it with --force"
     );
     let mut temporary = NamedTempFile::with_prefix_in(".crosslore-", folder)?;
     let outcome = write(&mut temporary)?;

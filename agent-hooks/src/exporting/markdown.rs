@@ -5,14 +5,34 @@ use std::io::Write;
 use anyhow::Result;
 use crosslore_memory::{Chapter, Fact, Kind};
 
+const THIS_PROJECT: &str = "Project notes";
+const EVERY_PROJECT: &str = "In every project";
+
+/// Whether `text` has only such lines as [`write`] writes.
+pub fn is_export(text: &str) -> bool {
+    let is_ours = |line: &str| match line.split_once(' ') {
+        Some(("##", title)) => {
+            [THIS_PROJECT, EVERY_PROJECT].contains(&title) || title.contains('/')
+        }
+        Some(("###", title)) => {
+            title.to_lowercase().trim_end_matches('s').parse().is_ok_and(|it| heading(it) == title)
+        }
+        Some(("-", _)) => true,
+        _ => line.is_empty(),
+    };
+    let mut lines = text.lines().filter(|line| !line.is_empty());
+    ["## ", "### "].iter().all(|start| lines.next().is_some_and(|line| line.starts_with(start)))
+        && text.lines().all(is_ours)
+}
+
 /// A project's name is left out if it is the only one: it may be a path on this machine.
 pub fn write(chapters: &[Chapter], names_projects: bool, out: &mut dyn Write) -> Result<()> {
     let mut gap = "";
     for chapter in chapters.iter().filter(|chapter| !chapter.facts.is_empty()) {
         let title = match &chapter.project {
             Some(name) if names_projects => escaped(name),
-            Some(_) => "Project notes".into(),
-            None => "In every project".into(),
+            Some(_) => THIS_PROJECT.into(),
+            None => EVERY_PROJECT.into(),
         };
         writeln!(out, "{}## {title}", std::mem::replace(&mut gap, "\n"))?;
         let mut facts: Vec<_> = chapter.facts.iter().collect();

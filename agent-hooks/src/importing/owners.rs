@@ -33,6 +33,8 @@ pub struct Owners<'a> {
     known: HashMap<Owner, Option<Project>>,
     /// The project of each name that a source used, or none if it is left out.
     pub names: BTreeMap<String, Option<String>>,
+    /// The names whose earlier imports have left their wait, each with its project.
+    moved: BTreeMap<String, String>,
     /// Whether anything goes to every project without being told to.
     has_global: bool,
 }
@@ -40,15 +42,17 @@ pub struct Owners<'a> {
 impl<'a> Owners<'a> {
     pub fn new(store: &'a Store, chosen: Option<&Target>, mappings: &[Mapping]) -> Result<Self> {
         let chosen = chosen.map(|target| target.project(store)).transpose()?.flatten();
-        let mut mapped = HashMap::new();
+        let (mut mapped, mut moved) = (HashMap::new(), BTreeMap::new());
         for Mapping(name, target) in mappings {
             let project = target.project(store)?;
-            project.iter().try_for_each(|project| store.map_name(name, project))?;
+            if let Some(project) = &project {
+                moved.extend(map_name(store, name, project)?);
+            }
             // Loaded again, since it may have gained spaces.
             mapped.insert(name.to_lowercase(), project.and(store.project_called(name)?));
         }
         let (known, names) = Default::default();
-        Ok(Self { store, chosen, mapped, known, names, has_global: false })
+        Ok(Self { store, chosen, mapped, known, names, moved, has_global: false })
     }
 
     pub fn project_of(&mut self, owner: &Owner) -> Result<Option<Project>> {
@@ -65,7 +69,7 @@ impl<'a> Owners<'a> {
             (Some(None), _) => None,
             (Some(Some(project)), _) | (None, Some(project)) => Some(match &name {
                 Some(name) if self.store.is_waiting(name)? => {
-                    self.store.map_name(name, project)?;
+                    self.moved.extend(map_name(self.store, name, project)?);
                     self.store.project_for(name)?
                 }
                 _ => self.store.refreshed(project)?,
@@ -115,6 +119,11 @@ impl<'a> Owners<'a> {
             say!("{} -> {place}", redact(name).replace(char::is_control, " "));
             (is_any_waiting, is_any_guessed) = (is_any_waiting || is_waiting, true);
         }
+        for (name, project) in &self.moved {
+            let verb = if is_dry_run { "Would move" } else { "Moved" };
+            let name = redact(name).replace(char::is_control, " ");
+            say!("{verb} what was imported earlier as {name} to {project}.");
+        }
         if is_any_guessed && self.has_global {
             say!("(no project named) -> global, which every project sees");
         }
@@ -156,6 +165,13 @@ impl<'a> Owners<'a> {
             }
         }
     }
+}
+
+/// Gives both names if that moves what has waited.
+fn map_name(store: &Store, name: &str, project: &Project) -> Result<Option<(String, String)>> {
+    let was_waiting = store.is_waiting(name)? && !project.is_same_as(&Project::everywhere());
+    store.map_name(name, project)?;
+    Ok((was_waiting && !store.is_waiting(name)?).then(|| (name.into(), project.name.clone())))
 }
 
 /// What `--map` may call it: a folder also goes by its own name.

@@ -67,6 +67,11 @@ impl Restorer for Restoring<'_, '_, '_> {
 }
 
 fn usual(store: &Store, exported: &ExportedProject, heading: &Heading) -> Result<Project> {
+    // The store may not have seen this checkout yet.
+    let has_its_remote = |here: &Place| here.origin.iter().any(|it| exported.origins.contains(it));
+    if let Some(here) = place::current().ok().filter(has_its_remote) {
+        return store.project(&here);
+    }
     if let Some(project) = store.recognise(exported)? {
         return Ok(project);
     }

@@ -37,6 +37,8 @@ pub(crate) struct Bearing {
     pub same: Option<Fact>,
     losers: Vec<Fact>,
     conflicts: Vec<Fact>,
+    /// Projects' own facts that a global one is at odds with. It is doubted there alone.
+    exceptions: Vec<Fact>,
     /// It says outright that a known fact has changed.
     pub is_announcement: bool,
     /// A fact that was said later replaces it.
@@ -84,13 +86,14 @@ impl Store {
         }
         let said = Statement::new(&body.text, body.why.as_deref());
         let is_global = arrival.destination.space() == project.space(Scope::Global);
-        for known in self.neighbours(project, &said, arrival)? {
+        for known in self.neighbours(&project.holds(), &said, arrival)? {
             let other = Statement::new(&known.text, known.why.as_deref());
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
             let relation =
                 if is_later { said.relation_to(&other) } else { other.relation_to(&said) };
             // What holds in one project is an exception to what holds in all, not its end.
             let has_same_reach = is_global == (known.scope == Scope::Global);
+            let is_dated = !(known.filing.body.undated && known.trust == Trust::Imported);
             match relation {
                 Relation::Independent => {}
                 Relation::Same => {
@@ -101,7 +104,7 @@ impl Store {
                     }
                 }
                 Relation::Replaces { announced }
-                    if !is_later && has_same_reach && known.trust >= body.trust =>
+                    if !is_later && has_same_reach && known.trust >= body.trust && is_dated =>
                 {
                     bearing.is_outdated |= announced || known.filing.body.status == Status::Active;
                 }
@@ -120,7 +123,29 @@ impl Store {
                 Relation::Conflicts => bearing.file(known, body, false),
             }
         }
+        if is_global && (body.trust, body.status) == (Trust::Imported, Status::Active) {
+            bearing.exceptions = self.exceptions_to(project, &said, arrival)?;
+        }
         Ok(bearing)
+    }
+
+    /// An import is not made in any one project, so all the others are asked too.
+    fn exceptions_to(
+        &self,
+        project: &Project,
+        said: &Statement,
+        arrival: &Arrival,
+    ) -> Result<Vec<Fact>> {
+        let mut facts = self.neighbours(&format!("NOT {}", project.holds()), said, arrival)?;
+        facts.retain(|known| {
+            let other = Statement::new(&known.text, known.why.as_deref());
+            let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
+            let relation =
+                if is_later { said.relation_to(&other) } else { other.relation_to(said) };
+            known.status == Status::Active
+                && matches!(relation, Relation::Replaces { .. } | Relation::Conflicts)
+        });
+        Ok(facts)
     }
 
     /// Writes `arrival` with a put that names the facts that it replaces.
@@ -131,7 +156,8 @@ impl Store {
         bearing: Bearing,
     ) -> Result<Fact> {
         let Arrival { destination, mut body, at, .. } = arrival;
-        let Bearing { mut losers, mut conflicts, is_announcement, is_outdated, .. } = bearing;
+        let Bearing { mut losers, mut conflicts, exceptions, is_announcement, is_outdated, .. } =
+            bearing;
         if is_outdated {
             (body.status, losers, conflicts) = (Status::Retired, Vec::new(), Vec::new());
         } else if is_announcement && body.trust == Trust::Stated {
@@ -145,7 +171,7 @@ impl Store {
             self.unmark_forgotten(project, &body.text)?;
         }
         conflicts.truncate(MAX_CONFLICTS);
-        body.conflicts = conflicts.into_iter().map(|known| known.id).collect();
+        body.conflicts = conflicts.into_iter().chain(exceptions).map(|known| known.id).collect();
         let groups: Result<Vec<_>> =
             losers.iter().map(|loser| self.group(project, loser)).collect();
         let mut fact = self.put(destination, &body, at, &groups?.concat())?;
@@ -172,13 +198,9 @@ impl Store {
         Ok(losers)
     }
 
-    /// Retired ones too, since an old transcript may hold what they once replaced.
-    fn neighbours(
-        &self,
-        project: &Project,
-        said: &Statement,
-        arrival: &Arrival,
-    ) -> Result<Vec<Fact>> {
+    /// Retired ones too, since an old transcript may hold what they once replaced. `spaces` is a
+    /// condition for SQL.
+    fn neighbours(&self, spaces: &str, said: &Statement, arrival: &Arrival) -> Result<Vec<Fact>> {
         let mut words = said.neighbour_words();
         // Chats give these by the ten thousand, and ranking all that share a word is quadratic.
         if (arrival.body.trust, arrival.body.status) == (Trust::Imported, Status::Candidate) {
@@ -187,9 +209,8 @@ impl Store {
         let Some(words) = any_of(&words) else { return Ok(Vec::new()) };
         let sql = format!(
             "SELECT seq FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
-             WHERE fact_words MATCH ? AND {} AND status NOT IN ('quarantined', 'filed')
-             ORDER BY bm25(fact_words), seq DESC LIMIT ?",
-            project.holds()
+             WHERE fact_words MATCH ? AND {spaces} AND status NOT IN ('quarantined', 'filed')
+             ORDER BY bm25(fact_words), seq DESC LIMIT ?"
         );
         let mut facts = Vec::new();
         for seq in self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| row.get::<_, i64>(0))? {

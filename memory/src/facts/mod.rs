@@ -212,6 +212,7 @@ impl Body {
             agent: None,
             session: None,
             expires: None,
+            undated: false,
         }
     }
 }

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 
 use super::links::Link;
 use super::{Delivery, Imported, Memory, Parcel};
-use crate::facts::{Arrival, Destination, MAX_FACT_CHARS};
+use crate::facts::{Arrival, Destination, MAX_FACT_CHARS, hashes};
 use crate::id::record_id;
 use crate::log::{Body, Standing};
-use crate::text::{gist, sentences, visible};
+use crate::text::{gist, near_essences, sentences, visible};
 use crate::{Fact, Note, Project, Scope, Status, Store, Trust, redact};
 
 pub(super) fn is_too_long(memory: &Memory) -> bool {
@@ -46,9 +46,16 @@ impl Store {
         row: i64,
         imported: &mut Imported,
     ) -> Result<()> {
-        let parcel = &delivery.parcel;
+        let Delivery { parcel, project } = delivery;
         let mut memories: Vec<_> = parcel.memories.iter().map(|it| it.cleaned(parcel)).collect();
-        if parcel.is_whole {
+        let is_unheard =
+            |memory: &Memory| !project.keeps_what_was_said_at(memory.at.min(self.now()));
+        // An entry without an id that was edited in a pause looks like one gone and one new.
+        let mut may_be_edited = false;
+        for (key, _) in memories.iter().filter(|(_, memory)| is_unheard(memory)) {
+            may_be_edited |= self.link_by_key(key)?.is_none();
+        }
+        if parcel.is_whole && !may_be_edited {
             self.withdraw_all_but(
                 row,
                 &memories.iter().map(|(key, _)| key).collect::<HashSet<_>>(),
@@ -73,11 +80,15 @@ impl Store {
                 for seq in self.memory.rows(notes, (row, memory.sentence()), |row| row.get(0))? {
                     self.drop_turns("seq = ?", seq)?;
                 }
+            } else if is_unheard(memory) {
+                self.pass_over(key, row, words, at)?;
             } else if is_too_long(memory) || !memory.text.contains(char::is_alphanumeric) {
                 link.map(|_| self.withdraw(key, row, at)).transpose()?;
-            } else if link.as_ref().is_none_or(|link| link.words != Some(words))
-                && !link.map_or(Ok(false), |link| self.was_erased(&link))?
-            {
+            } else if link.as_ref().is_none_or(|link| link.words != Some(words)) {
+                if link.map_or(Ok(false), |link| self.was_erased(&link))? {
+                    self.keep_forgotten(project, memory)?;
+                    continue;
+                }
                 let is_alone = memories.iter().filter(|other| other.1.at == memory.at).count() == 1;
                 let outcome = self.import_memory(delivery, key, memory, is_alone)?;
                 let fact = match &outcome {
@@ -105,7 +116,7 @@ impl Store {
         let Memory { text, why, kind, scope, .. } = memory.clone();
         let (note, at) =
             (Note { text, why, kind, scope, pinned: false }, memory.at.min(self.now()));
-        if !project.keeps_what_was_said_at(at) || self.is_no_news(project, memory)? {
+        if self.is_no_news(project, memory)? {
             return Ok(Outcome::Refused);
         }
         let (kind, told) = note.labels();
@@ -119,6 +130,7 @@ impl Store {
             session: Some(parcel.session()),
             folder: None,
             branch: None,
+            undated: memory.is_undated,
             ..Body::new(&note.text, kind, Trust::Imported, &project.place)
         };
         let mut own = self.followed(key)?;
@@ -148,7 +160,12 @@ impl Store {
         {
             return self.vouch_for(project, memory, same);
         }
-        let bearing = if is_alone { bearing } else { bearing.sparing_those_said_at(at) };
+        // Only an edit that was seen to happen is known to be as late as its file.
+        let bearing = match (memory.is_undated && own.is_none(), is_alone) {
+            (true, _) => bearing.sparing(),
+            (false, true) => bearing,
+            (false, false) => bearing.sparing_those_said_at(at),
+        };
         self.admit(project, arrival, bearing).map(Outcome::Written)
     }
 
@@ -164,7 +181,9 @@ impl Store {
         // Other tools put a title before the words.
         let untitled = text.split_once(": ").map(|(_, rest)| rest.to_owned());
         for words in parts(&whole).iter().chain(&untitled).chain([text]) {
-            if self.forgotten_at(project, words)?.is_some() {
+            if self.forgotten_at(project, words)?.is_some()
+                || self.is_near_forgotten(project, words)?
+            {
                 return Ok(true);
             }
         }
@@ -175,6 +194,23 @@ impl Store {
             }
         }
         Ok(true)
+    }
+
+    fn is_near_forgotten(&self, project: &Project, text: &str) -> Result<bool> {
+        let sql = format!(
+            "SELECT count(*) FROM forgotten WHERE gist IN (SELECT value FROM json_each(?)) AND {}",
+            project.heeds()
+        );
+        Ok(self.memory.count(&sql, [serde_json::to_string(&near_essences(text))?])? > 0)
+    }
+
+    /// The new wording of a forgotten memory stays out under any other key too.
+    fn keep_forgotten(&self, project: &Project, memory: &Memory) -> Result<()> {
+        if !self.with_gist(project, gist(&memory.text))?.is_empty() {
+            return Ok(());
+        }
+        let (space, at) = (project.space(Scope::Personal), memory.at.min(self.now()));
+        hashes(&memory.text).into_iter().try_for_each(|hash| self.mark(hash, space, at))
     }
 
     /// Whether `known` does not stand in the way of the same words, said at `at`.

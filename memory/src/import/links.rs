@@ -75,6 +75,12 @@ impl Store {
         self.write_link(key, row, id, words, at)
     }
 
+    /// The memory has new `words` that are not taken in, and stays the fact that it was.
+    pub(super) fn pass_over(&self, key: &str, row: i64, words: i64, at: Timestamp) -> Result<()> {
+        let link = self.link_by_key(key)?.filter(|link| link.words.is_some());
+        self.write_link(key, row, &link.map(|link| link.fact).unwrap_or_default(), words, at)
+    }
+
     /// It is remembered, so that an older copy of the source does not bring the memory back.
     pub(super) fn withdraw(&self, key: &str, row: i64, at: Timestamp) -> Result<()> {
         let fact = self.followed(key)?;

@@ -67,6 +67,8 @@ pub struct Memory {
     pub key: Option<String>,
     /// When it was last written.
     pub at: Timestamp,
+    /// `at` is only its file's time, and it may be far older.
+    pub is_undated: bool,
     /// One that is too long for a fact is kept as a note in history.
     pub text: String,
     pub why: Option<String>,
@@ -96,6 +98,7 @@ impl Memory {
         Self {
             key: None,
             at,
+            is_undated: false,
             text: text.into(),
             why: None,
             kind: None,

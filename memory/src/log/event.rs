@@ -68,6 +68,9 @@ pub(crate) struct Body {
     /// A shared handoff counts as retired from then on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expires: Option<Timestamp>,
+    /// It was imported with its file's time, and may be far older.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub undated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

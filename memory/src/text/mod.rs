@@ -11,4 +11,6 @@ pub use error::failure_of;
 pub(crate) use error::{Paste, error_words};
 pub(crate) use list::List;
 pub(crate) use pieces::pieces;
-pub(crate) use words::{essence, gist, is_cjk, is_stop_word, searchable, sentences, terms};
+pub(crate) use words::{
+    essence, gist, is_cjk, is_stop_word, near_essences, searchable, sentences, terms,
+};

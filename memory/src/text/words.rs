@@ -18,8 +18,29 @@ pub(crate) fn gist(text: &str) -> i64 {
 
 /// A looser hash, of the terms alone, for a text that has enough of them to be told by.
 pub(crate) fn essence(text: &str) -> Option<i64> {
-    let terms = terms(text);
+    essence_of(&terms(text))
+}
+
+fn essence_of(terms: &[String]) -> Option<i64> {
     (terms.len() >= 2).then(|| short_hash(terms.join("\n").as_bytes()) as i64)
+}
+
+/// The essences of what `text` may have been before a few terms were added at its ends, or one
+/// inside. To put a negation before or into a statement is to make another.
+pub(crate) fn near_essences(text: &str) -> Vec<i64> {
+    const MAX_ADDED: usize = 4;
+    const MAX_INNER: usize = 60;
+    let terms = terms(text);
+    let (count, added) = (terms.len(), MAX_ADDED.min(terms.len() / 2));
+    let mut essences = Vec::new();
+    for start in (0..=added).take_while(|&start| terms[..start].iter().all(|it| it != "not")) {
+        let ends = (count - added..=count).filter(|end| 2 * (end - start) >= count);
+        essences.extend(ends.filter_map(|end| essence_of(&terms[start..end])));
+    }
+    for at in (0..count).filter(|&at| count <= MAX_INNER && terms[at] != "not") {
+        essences.extend(essence_of(&[&terms[..at], &terms[at + 1..]].concat()));
+    }
+    essences
 }
 
 /// Scripts that are written without spaces between words, and Korean, which glues particles on.
@@ -124,6 +145,14 @@ mod tests {
         assert_ne!(gist("Run `git branch -D`"), gist("Run `git branch -d`"));
         assert_ne!(gist("We write C++"), gist("We write C"));
         assert_ne!(gist("Run `make -j4`"), gist("Run `make j4`"));
+    }
+
+    #[test]
+    fn a_small_addition_is_near_and_a_change_of_sense_is_not() {
+        let is_near = |text| near_essences(text).contains(&essence("Deploy on Fridays").unwrap());
+        assert!(is_near("Deploy on Fridays this year") && is_near("Deploy only on Fridays"));
+        assert!(!is_near("Never deploy on Fridays") && !is_near("Deploy on Mondays"));
+        assert!(!is_near("Deploy on Fridays needs two reviewers") && !is_near(""));
     }
 
     #[test]

@@ -167,6 +167,16 @@ impl Member {
         members[index].0.starts_with(&path).then_some((index, path))
     }
 
+    /// The paths of the members under `relative` from this one's folder.
+    pub fn all_under(&self, relative: &Path) -> impl Iterator<Item = &PathBuf> {
+        let Archive { members, sorted, .. } = &*self.archive;
+        self.first_under(relative).into_iter().flat_map(move |(_, folder)| {
+            let start = sorted.partition_point(|&index| members[index].0 < folder);
+            let paths = sorted[start..].iter().map(|&index| &members[index].0);
+            paths.take_while(move |path| path.starts_with(&folder))
+        })
+    }
+
     /// No more than its stated size is read, so a zip cannot lie its way past the limits.
     pub fn with_bytes<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
         let mut zip = self.archive.zip.clone();

@@ -127,6 +127,18 @@ impl Entry {
         (!private::is_private(&entry.path)).then_some(entry)
     }
 
+    /// Whether the folder at `relative` from this one's has a file whose name `fits`.
+    pub(super) fn has_file_in(&self, relative: &Path, fits: fn(&str) -> bool) -> bool {
+        let fits = |path: &Path| path.file_name().is_some_and(|it| fits(&it.to_string_lossy()));
+        match &self.place {
+            Place::Disk => {
+                let files = self.path.with_file_name("").join(relative).read_dir();
+                files.into_iter().flatten().flatten().any(|file| fits(&file.path()))
+            }
+            Place::Zip(member) => member.all_under(relative).any(|path| fits(path)),
+        }
+    }
+
     /// Whether there is a file or a folder at `relative` from this one's folder.
     pub(super) fn is_beside(&self, relative: impl AsRef<Path>) -> bool {
         match &self.place {

@@ -11,6 +11,7 @@ use crate::discover::{Discovery, Found, recognise, walk};
 use crate::import::{self, Entry, Export, unpack, unsupported};
 use crate::private::is_private;
 use crate::reader::READERS;
+use crate::sqlite::MAGIC;
 
 /// Tools leave these in the folders that they fill.
 const MARKS_OF_A_CACHE: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
@@ -89,6 +90,13 @@ impl Survey {
 fn named_document(entry: &Entry) -> Result<Export> {
     let name = entry.location();
     ensure!(entry.size() > 0, "{name} is empty; save or export it again");
+    let has_table = |table: &&str| entry.head().contains(&format!("CREATE TABLE {table} "));
+    ensure!(
+        !entry.head().starts_with(MAGIC)
+            || !["spaces", "events", "forgotten"].iter().all(has_table),
+        "{name} is a store or a backup of crosslore's; `crosslore backup --restore FILE` puts it in \
+         the place of this store, and to merge two stores, import what `crosslore export` writes"
+    );
     if let Some(document) = Export::document(entry) {
         return Ok(document);
     }

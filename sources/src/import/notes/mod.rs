@@ -47,7 +47,10 @@ impl<'a> Page<'a> {
     }
 
     /// Hands over all of the file's parcels.
-    pub fn deliver(&self, parcels: Vec<Parcel>, sink: &mut dyn Sink) -> Result<()> {
+    pub fn deliver(&self, mut parcels: Vec<Parcel>, sink: &mut dyn Sink) -> Result<()> {
+        for memory in parcels.iter_mut().flat_map(|parcel| &mut parcel.memories) {
+            memory.is_undated = memory.at == self.entry.modified();
+        }
         let ids: Vec<_> = parcels.iter().map(|parcel| parcel.id.clone()).collect();
         parcels.into_iter().try_for_each(|parcel| sink.take(parcel))?;
         sink.keep_only(self.source, &self.id(), &|id| ids.iter().any(|kept| kept == id))

@@ -33,20 +33,26 @@ impl Format for Claude {
     fn recognises(&self, entry: &Entry) -> bool {
         let is_typed = |file: &Entry| {
             let (front, _) = front_matter(file.head());
-            let is_claudes = front.contains("metadata:") || file.neighbour(INDEX).is_some();
+            // A manual's page may have a name and be of the type `reference` too.
+            let is_nested = front.split_once("metadata:").is_some_and(|(_, rest)| {
+                rest.lines().any(|line| line.starts_with(' ') && line.trim().starts_with("type:"))
+            });
+            let lists_it = |index: Entry| {
+                let mut links = index.head().lines().filter_map(link);
+                is_in_memory(file) || links.any(|name| name.to_lowercase().ends_with(&file.name()))
+            };
             field(front, "type").is_some_and(|it| TYPES.contains(&it))
                 && field(front, "name").is_some()
-                && is_claudes
+                && (is_nested || file.neighbour(INDEX).is_some_and(lists_it))
         };
         let lists_typed_files = |index: Entry| {
             let links = index.head().lines().filter_map(link).take(MAX_TRIES);
             links.filter_map(|name| index.neighbour(name)).any(|file| is_typed(&file))
         };
-        let is_in_memory = || entry.path().parent().is_some_and(|it| it.ends_with("memory"));
         is_page(entry.path())
             && (project_folder(entry).is_some()
                 || is_typed(entry)
-                || (is_index(entry) || is_in_memory())
+                || (is_index(entry) || is_in_memory(entry))
                     && entry.neighbour(INDEX).is_some_and(lists_typed_files))
     }
 
@@ -100,6 +106,10 @@ fn add_items(parcel: &mut Parcel, entry: &Entry, body: &str) {
             None => parcel.messages.push(notes::note(entry.modified(), &item.text)),
         }
     }
+}
+
+fn is_in_memory(entry: &Entry) -> bool {
+    entry.path().parent().is_some_and(|folder| folder.ends_with("memory"))
 }
 
 fn is_index(entry: &Entry) -> bool {

@@ -36,7 +36,15 @@ impl Format for Codex {
             let place = places.find(|(path, _)| DRAFTS.iter().any(|name| path.ends_with(name)));
             place.and_then(|(_, groups)| entry.neighbour(groups)).is_some_and(|it| has_groups(&it))
         };
-        is_page(entry.path()) && (has_groups(entry) || is_summary(entry) || is_draft())
+        // The summary's name alone may be any document's.
+        let shows_it = || {
+            entry.head().lines().next() == Some("v1")
+                || entry.head().contains("## What's in Memory")
+                || entry.path().parent().is_some_and(|it| it.ends_with(".codex/memories"))
+                || entry.neighbour("MEMORY.md").is_some_and(|it| has_groups(&it))
+        };
+        is_page(entry.path())
+            && (has_groups(entry) || is_summary(entry) && shows_it() || is_draft())
     }
 
     fn read(&self, entry: &Entry, sink: &mut dyn Sink) -> Result<()> {

@@ -59,9 +59,12 @@ impl Format for Hermes {
 
     fn recognises(&self, entry: &Entry) -> bool {
         let has_entries = |file: &Entry| file.head().lines().any(is_separator);
-        // A file of one entry has no separator.
+        // A file of one entry has no separator. Unlike a document, it has no heading either.
         let is_at_home = || {
-            entry.path().parent().is_some_and(|folder| folder.ends_with("memories"))
+            let is_in = |name| entry.path().parent().is_some_and(|folder| folder.ends_with(name));
+            let is_plain = !entry.head().lines().any(|line| line.starts_with('#'));
+            is_in(".hermes/memories")
+                || is_in("memories") && (is_plain || entry.is_beside("../state.db"))
                 || FILES.iter().filter_map(|name| entry.neighbour(name)).any(|it| has_entries(&it))
         };
         FILES.iter().any(|name| name.eq_ignore_ascii_case(&entry.name()))
@@ -77,7 +80,8 @@ impl Format for Hermes {
 pub(super) fn entries(page: &Page) -> Vec<Memory> {
     let lines: Vec<_> = page.text.lines().collect();
     let entries = lines.split(|line| is_separator(line));
-    entries.map(|lines| notes::memory(page.entry.modified(), &lines.join("\n"))).collect()
+    let memory = |lines: &[&str]| notes::memory(page.entry.modified(), &lines.join("\n"));
+    entries.map(|lines| Memory { is_undated: true, ..memory(lines) }).collect()
 }
 
 pub(super) fn is_separator(line: &str) -> bool {

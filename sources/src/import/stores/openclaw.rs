@@ -12,6 +12,8 @@ use crate::import::notes::{self, Item, Page};
 use crate::import::{Entry, Format, Sink};
 
 const CURATED: [&str; 2] = ["MEMORY.md", "USER.md"];
+/// Any folder of documents may have one of these.
+const COMPANIONS: [&str; 4] = ["IDENTITY.md", "HEARTBEAT.md", "BOOTSTRAP.md", "DREAMS.md"];
 const COMMENTS: &[&str] = &["<!-- trigger:", "<!-- importance:", "<!-- project:", "<!-- observed:"];
 /// `memory/imports/TOOL/...` may go this deep.
 const MAX_DEPTH: usize = 6;
@@ -97,19 +99,24 @@ fn place_in_workspace(entry: &Entry) -> Option<String> {
     Some(place.to_string_lossy().replace('\\', "/").to_lowercase())
 }
 
-/// Whether the folder this far above the entry's own is one.
+/// Whether the folder this far above the entry's own is one. The curated files' names alone are
+/// also a manual's.
 fn is_workspace(entry: &Entry, depth: usize) -> bool {
-    let file = |name: &str| entry.neighbour(Path::new(&"../".repeat(depth)).join(name));
+    let way = |name: &str| Path::new(&"../".repeat(depth)).join(name);
+    let file = |name: &str| entry.neighbour(way(name));
     let folder = entry.path().ancestors().nth(depth + 1).unwrap_or(Path::new(""));
     let curated: Vec<_> = CURATED.iter().filter_map(|name| file(name)).collect();
     let has_comments = |file: &Entry| COMMENTS.iter().any(|start| file.head().contains(start));
     let is_hermes = folder.ends_with("memories")
         || curated.iter().any(|file| file.head().lines().any(hermes::is_separator));
-    let days = std::fs::read_dir(folder.join("memory")).into_iter().flatten().flatten();
-    let has_days = || { days }.any(|it| day(&it.file_name().to_string_lossy()).is_some());
+    let is_daily = |name: &str| name.ends_with(".md") && day(name).is_some();
+    let is_furnished = || {
+        file("SOUL.md").is_some()
+            || COMPANIONS.iter().filter_map(|name| file(name)).count() > 1
+            || entry.has_file_in(&way("memory"), is_daily)
+    };
     !is_hermes
         && (folder.parent().is_some_and(|above| above.ends_with(".openclaw"))
-            || curated.len() == CURATED.len()
             || curated.iter().any(has_comments)
-            || !curated.is_empty() && (file("SOUL.md").is_some() || has_days()))
+            || !curated.is_empty() && is_furnished())
 }

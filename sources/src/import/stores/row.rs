@@ -125,8 +125,8 @@ impl Row<'_> {
     }
 
     pub fn memory(&self, key: Option<String>, at: Option<Timestamp>, text: &str) -> Memory {
-        let at = at.unwrap_or(self.entry.modified());
-        Memory { key, ..crate::import::notes::memory(at, text) }
+        let (is_undated, at) = (at.is_none(), at.unwrap_or(self.entry.modified()));
+        Memory { key, is_undated, ..crate::import::notes::memory(at, text) }
     }
 }
 

@@ -54,7 +54,9 @@ pub fn parcels(entry: &Entry, item: &Object) -> [Parcel; 2] {
         source: SOURCE.into(),
         id: format!("{form}-{}", item.text("account_uuid")),
         title: Some("Claude.ai's memory".into()),
-        memories,
+        memories: (memories.into_iter())
+            .map(|it| Memory { is_undated: it.at == entry.modified(), ..it })
+            .collect(),
         is_whole: true,
         as_of: Some(at),
         ..Parcel::default()
