@@ -7,7 +7,7 @@ use serde_json::json;
 use super::chats::{import, sample};
 use crate::assert_holds;
 use crate::support::export::conversation;
-use crate::support::{Chat, Sandbox, files_holding, in_repository, texts};
+use crate::support::{Chat, Sandbox, files_holding, in_repository, made_up_token, texts};
 
 const RULE: &str = "We always deploy with turquoise releases";
 
@@ -95,4 +95,56 @@ fn a_forgotten_fact_is_not_revived_by_an_undo_and_a_new_import() {
     sandbox.run(&app, &["forget", "--source", "chatgpt"]);
     assert_eq!(import(&sandbox, &export)[2], 0);
     assert_gone(&sandbox, &["turquoise"]);
+}
+
+#[test]
+fn of_two_exports_with_the_same_chat_each_is_undone_alone() {
+    let (sandbox, app) = in_repository();
+    let export = |name: &str, title: &str, texts: &[&str]| {
+        let mut chat = conversation("a", 1_750_000_000, texts);
+        chat["title"] = json!(title);
+        sandbox.write(name, json!([chat]).to_string())
+    };
+    let token = made_up_token();
+    let old = export("old.json", "Draft", &["Name a bird", "Puffin."]);
+    let new =
+        export(&format!("new/{token}.json"), "Final", &["Name a bird", "Puffin.", RULE, "Yes."]);
+    let forget = |path: &str| sandbox.run(&app, &["forget", "--source", path]);
+    for path in [&old, &sandbox.home().join("new"), &old] {
+        import(&sandbox, path);
+    }
+    assert_holds!(sandbox.json(&app, &["search", "puffin"]), "Final");
+    assert_gone(&sandbox, &[&token]);
+    assert_holds!(forget(new.to_str().unwrap()), "2 turns and 1 fact");
+    assert_gone(&sandbox, &["turquoise"]);
+    assert_eq!(import(&sandbox, &new), [1, 2, 1, 0]);
+    std::fs::remove_file(&old).unwrap();
+    assert_holds!(forget("../../old.json"), "2 turns and 0 facts");
+    assert_holds!(forget("../../new"), "2 turns and 1 fact");
+    assert_gone(&sandbox, &["turquoise", "Puffin", "Final"]);
+}
+
+#[test]
+fn what_an_import_replaced_comes_back_and_what_was_forgotten_does_not() {
+    let (sandbox, app) = in_repository();
+    let bring = |name: &str, id: &str, text: &str, month: u8| {
+        let row =
+            json!({"id": id, "memory": text, "created_at": format!("2026-0{month}-01T00:00:00Z")});
+        let file = sandbox.write(name, json!({"results": [row]}).to_string());
+        sandbox.run(&app, &["import", "--project", file.to_str().unwrap()]);
+        sandbox.facts(&app)
+    };
+    let old = "The dev server listens on port 5200.";
+    bring("a.json", "1", old, 1);
+    assert_eq!(bring("b.json", "2", "The dev server listens on port 3000.", 2).len(), 1);
+    assert_holds!(
+        sandbox.run(&app, &["forget", "--source", "../../b.json"]),
+        "Brought back 1 fact"
+    );
+    let facts = sandbox.facts(&app);
+    assert_eq!(texts(&facts), [old]);
+
+    sandbox.run(&app, &["forget", facts[0]["id"].as_str().unwrap()]);
+    sandbox.run(&app, &["forget", "--source", "mem0"]);
+    assert_eq!(bring("a.json", "1", "Locally, 5200 is where you reach the app.", 3).len(), 0);
 }

@@ -1,9 +1,11 @@
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, ensure};
 use crosslore_memory::{NotFound, Selection, Store};
 
 use crate::home::Home;
 use crate::state::State;
-use crate::terminal::{ask, is_attended, plural, say};
+use crate::terminal::{ask, hint, is_attended, plural, say};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,7 +27,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (store, project) = super::caught_up(home)?;
     State::of(home).drop_held();
     if let Some(source) = &arguments.source {
-        let path = std::path::absolute(source).map(|path| path.canonicalize().unwrap_or(path))?;
+        let path = real_path(source.as_ref())?;
         ensure!(
             !crosslore_sources::is_own_export(&path),
             "a restore cannot be undone as a whole: its facts are the same ones as where they came \
@@ -89,5 +91,24 @@ fn forget_sessions(
     ensure!(undone.sessions > 0, "{unknown}");
     let (turns, facts) = (plural(undone.turns, "turn"), plural(undone.facts, "fact"));
     say!("Forgot {}, with {turns} and {facts}.", plural(undone.sessions, "session"));
+    if undone.restored > 0 {
+        say!("Brought back {} that they had replaced.", plural(undone.restored, "fact"));
+    }
+    if matches!(selection, Selection::Source(source) if source.ends_with("-memory")) {
+        hint!(
+            "Those files are no longer followed, until you import their path. New files still arrive, \
+             unless you run `crosslore config set agent_memories off`."
+        );
+    }
     Ok(())
+}
+
+/// As `import` knew it, also if the file has since been deleted.
+fn real_path(path: &Path) -> Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let resolve = |above: &Path| {
+        let rest = path.strip_prefix(above).ok()?;
+        Some(above.canonicalize().ok()?.iter().chain(rest).collect())
+    };
+    Ok(path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone()))
 }

@@ -34,6 +34,8 @@ impl Importer<'_> {
     /// Says whether the file could be read to its end. `from` is the path that the person named.
     pub fn read(&mut self, export: &Export, from: Option<&Path>) -> Result<bool> {
         let start = self.report.bar.position();
+        let own = export.entry.path();
+        let from = from.map(|named| if own.starts_with(named) { own } else { named });
         let mut file = File { importer: self, export, from, start, batch: Vec::new(), bytes: 0 };
         let outcome = match export.read(&mut file) {
             Err(error) if Fault::of(&error).is_some() => return Err(error),

@@ -190,7 +190,7 @@ impl Store {
         Ok(self.select(condition, (&fact.filing.event, &fact.id))?.pop())
     }
 
-    fn replaced_by(&self, fact: &Fact) -> Result<Vec<Fact>> {
+    pub(crate) fn replaced_by(&self, fact: &Fact) -> Result<Vec<Fact>> {
         let condition = "event IN (SELECT event FROM replaced WHERE by_fact = ?1) AND fact != ?1
                          AND standing = 'current'";
         let mut losers = self.select(condition, [&fact.id])?;

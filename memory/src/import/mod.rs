@@ -1,5 +1,6 @@
 //! Imports: stores what other products hold as history and facts, once however often it is offered.
 
+mod additions;
 mod copies;
 mod documents;
 mod facts;
@@ -52,7 +53,7 @@ pub struct Origin {
 }
 
 impl Store {
-    /// Stores `deliveries` in one transaction. `from` is the path that the person named; without
+    /// Stores `deliveries` in one transaction. `from` is a path that the person named, or a file in it; without
     /// one, what they have forgotten with [`Self::forget_sessions`] stays away.
     pub fn import(&self, deliveries: &[Delivery], from: Option<&Path>) -> Result<Vec<Imported>> {
         // Redaction and extraction come before the lock, so that hooks wait less.
@@ -70,6 +71,7 @@ impl Store {
                 (is_due && !project.is_paused()).then(|| turns::prepare(parcel, self.now()));
             prepared.push((turns, digest, is_elsewhere && !is_forgotten));
         }
+        let path = from.map(stored_path);
         let store = || {
             let mut all = Vec::new();
             for (delivery, (turns, digest, is_elsewhere)) in deliveries.iter().zip(&prepared) {
@@ -78,11 +80,14 @@ impl Store {
                     self.drop_earlier_editions(delivery)?;
                 }
                 if let Some(turns) = turns {
-                    let row = self.note_parcel(delivery, *digest, from)?;
-                    self.import_turns(delivery, row, turns, &mut imported)?;
-                    if !self.has_later_edition(&delivery.parcel, row)? {
-                        self.import_memories(delivery, row, &mut imported)?;
-                    }
+                    let row = self.note_parcel(delivery, *digest, path.as_deref())?;
+                    self.noting_additions(row, path.as_deref(), || {
+                        self.import_turns(delivery, row, turns, &mut imported)?;
+                        if self.has_later_edition(&delivery.parcel, row)? {
+                            return Ok(());
+                        }
+                        self.import_memories(delivery, row, &mut imported)
+                    })?;
                 }
                 all.push(imported);
             }
@@ -136,7 +141,7 @@ impl Store {
         Ok(self.memory.count(sql, (row, at.as_millisecond()))? > 0)
     }
 
-    fn note_parcel(&self, delivery: &Delivery, digest: i64, from: Option<&Path>) -> Result<i64> {
+    fn note_parcel(&self, delivery: &Delivery, digest: i64, path: Option<&str>) -> Result<i64> {
         let Delivery { parcel, project } = delivery;
         let session = Session { agent: &parcel.source, id: &parcel.session() };
         self.admit_again(session)?;
@@ -147,20 +152,27 @@ impl Store {
         if let Some(words) = &title {
             title = self.forgotten_at(project, words)?.map_or(title, |_| None);
         }
+        // An older export keeps the title that a newer one gave.
         self.memory.run(
             "INSERT INTO parcels (session, title, link, path, digest) VALUES (?1, ?2, ?3, ?4, ?5)
-             ON CONFLICT DO UPDATE SET title = ifnull(?2, title), link = ifnull(?3, link),
-                 path = ifnull(path, ?4), digest = ?5",
+             ON CONFLICT DO UPDATE SET link = ifnull(?3, link), path = ifnull(path, ?4), digest = ?5,
+                 title = iif(?6 < (SELECT max(at) FROM turns WHERE turns.session = ?1),
+                     ifnull(title, ?2), ifnull(?2, title))",
             (
                 row,
                 title,
                 clean(&parcel.link, MAX_LINK_BYTES),
-                from.map(Path::to_string_lossy),
+                path,
                 digest,
+                parcel.messages.iter().map(|message| message.at.as_millisecond()).max(),
             ),
         )?;
         Ok(row)
     }
+}
+
+fn stored_path(path: &Path) -> String {
+    redact(&path.to_string_lossy()).into()
 }
 
 fn clean(text: &Option<String>, max_bytes: usize) -> Option<String> {

@@ -1,12 +1,14 @@
 //! Takes whole sessions out of the store, with the facts that only they said.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::log::{Action, Event};
-use crate::{Session, Store, Trust};
+use super::additions::Item;
+use super::stored_path;
+use crate::log::{self, Action, Event};
+use crate::{Fact, Session, Store, Trust};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Selection<'a> {
@@ -24,6 +26,22 @@ pub struct Undone {
     pub sessions: usize,
     pub turns: usize,
     pub facts: usize,
+    /// The facts that those had replaced.
+    pub restored: usize,
+}
+
+struct Selected {
+    row: i64,
+    agent: String,
+    id: String,
+    /// Several paths have added to it, and not all may be selected.
+    is_shared: bool,
+}
+
+impl Selection<'_> {
+    fn holds(self, path: &str) -> bool {
+        matches!(self, Self::Path(top) if Path::new(path).starts_with(stored_path(top)))
+    }
 }
 
 impl Store {
@@ -42,29 +60,24 @@ impl Store {
     pub fn forget_sessions(&self, selection: Selection) -> Result<Undone> {
         let undone = self.write(|| {
             let (mut undone, mut facts) = (Undone::default(), BTreeSet::new());
-            let sessions = self.selected(selection)?;
+            let mut names = BTreeSet::new();
+            for Selected { row, agent, id, is_shared } in self.selected(selection)? {
+                undone.sessions += 1;
+                let part = is_shared.then(|| self.strike_paths(row, |path| selection.holds(path)));
+                match part.transpose()?.flatten() {
+                    Some(items) => undone.turns += self.drop_items(items, &mut facts)?,
+                    None => {
+                        undone.turns += self.drop_session(row, &mut facts)?;
+                        names.insert((Some(agent), id));
+                    }
+                }
+            }
             let saved = "SELECT fact, body ->> 'agent', body ->> 'session' FROM versions
                          WHERE body ->> 'session' NOT NULL";
-            let names: BTreeSet<_> = sessions.iter().map(|(_, agent, id)| (agent, id)).collect();
-            let saved = self.index.rows::<(String, Option<String>, String)>(saved, (), |row| row.try_into())?;
-            for (fact, agent, id) in saved {
-                facts.extend(names.contains(&(&agent.unwrap_or_default(), &id)).then_some(fact));
+            for (fact, agent, id) in self.index.rows(saved, (), |row| row.try_into())? {
+                facts.extend(names.contains(&(agent, id)).then_some::<String>(fact));
             }
-            for &(row, ..) in &sessions {
-                let linked = "SELECT fact FROM sightings WHERE turn IN (SELECT seq FROM turns WHERE session = ?1)
-                              UNION SELECT fact FROM imported WHERE session = ?1";
-                facts.extend(self.memory.rows(linked, [row], |row| row.get::<_, String>(0))?);
-                undone.turns += self.drop_turns("session = ?", row)?;
-                for table in ["imported", "parcels", "touches", "todos", "claims"] {
-                    self.memory.run(&format!("DELETE FROM {table} WHERE session = ?"), [row])?;
-                }
-                let sql = "UPDATE sessions SET is_forgotten = 1, active_at = 0, request = NULL WHERE id = ?";
-                undone.sessions += self.memory.run(sql, [row])?;
-            }
-            for id in facts {
-                undone.facts += self.erase_if_orphaned(&id)?;
-            }
-            self.index.follow_events(&self.memory)?;
+            (undone.facts, undone.restored) = self.erase_orphans(&facts)?;
             Ok(undone)
         })?;
         self.purge().context(
@@ -90,59 +103,103 @@ impl Store {
         self.index.step_back_to_a_turn(&self.memory).map(|()| dropped)
     }
 
-    /// A fact that the person added, accepted or pinned by hand is theirs, and stays.
-    fn erase_if_orphaned(&self, id: &str) -> Result<usize> {
-        let sql = "SELECT (SELECT count(*) FROM sightings WHERE fact = ?1) + count(*) FROM imported WHERE fact = ?1";
-        let mut erased = 0;
-        for fact in self.select("fact = ? AND standing = 'current'", [id])? {
-            let versions = self.versions_of(&fact)?;
-            let is_adopted = fact.trust == Trust::Stated
-                && versions.iter().any(|it| it.trust == Trust::Imported);
-            if !fact.is_guarded() && !is_adopted && self.memory.count(sql, [id])? == 0 {
-                let erasure = Event::without_body(Action::Erase, id, Vec::new(), self.now())?;
-                crate::log::append(
-                    &self.memory,
-                    fact.filing.space,
-                    &erasure,
-                    crate::log::ME,
-                    self.now(),
-                )?;
-                erased += 1;
-            }
+    /// Returns how many turns went, and adds the facts that they said to `facts`.
+    fn drop_session(&self, row: i64, facts: &mut BTreeSet<String>) -> Result<usize> {
+        let linked =
+            "SELECT fact FROM sightings WHERE turn IN (SELECT seq FROM turns WHERE session = ?1)
+                      UNION SELECT fact FROM imported WHERE session = ?1";
+        facts.extend(self.memory.rows(linked, [row], |row| row.get::<_, String>(0))?);
+        // The link to a fact that the person had forgotten keeps later edits of its memory out.
+        let sql = "DELETE FROM imported WHERE session = ? AND NOT EXISTS (
+                       SELECT 1 FROM events WHERE events.fact = imported.fact AND header ->> 'kind' = 'erase'
+                   )";
+        self.memory.run(sql, [row])?;
+        self.memory.run("UPDATE imported SET session = 0 WHERE session = ?", [row])?;
+        for table in ["additions", "parcels", "touches", "todos", "claims"] {
+            self.memory.run(&format!("DELETE FROM {table} WHERE session = ?"), [row])?;
         }
-        Ok(erased)
+        let sql =
+            "UPDATE sessions SET is_forgotten = 1, active_at = 0, request = NULL WHERE id = ?";
+        self.memory.run(sql, [row])?;
+        self.drop_turns("session = ?", row)
     }
 
-    /// The row, agent and id of each.
-    fn selected(&self, selection: Selection) -> Result<Vec<(i64, String, String)>> {
-        let sql = "SELECT id, agent, name, transcript, path, link FROM sessions
-                   LEFT JOIN parcels ON session = id WHERE NOT is_forgotten";
+    fn drop_items(&self, items: Vec<Item>, facts: &mut BTreeSet<String>) -> Result<usize> {
+        let linked = "SELECT fact FROM sightings WHERE turn = ? UNION SELECT fact FROM imported WHERE key = ?";
+        let mut turns = 0;
+        for (turn, key) in items {
+            facts.extend(self.memory.rows(linked, (turn, &key), |row| row.get::<_, String>(0))?);
+            self.memory.run("DELETE FROM imported WHERE key = ?", [key])?;
+            turns += turn.map_or(Ok(0), |seq| self.drop_turns("seq = ?", seq))?;
+        }
+        Ok(turns)
+    }
+
+    /// Erases those of `ids` that nothing says any more, and brings back the facts that an import
+    /// of them had replaced. Returns both counts.
+    fn erase_orphans(&self, ids: &BTreeSet<String>) -> Result<(usize, usize)> {
+        let mut orphans = BTreeMap::new();
+        for id in ids {
+            for fact in self.select("fact = ? AND standing = 'current'", [id])? {
+                orphans.extend(self.is_orphan(&fact)?.then(|| ((id, fact.filing.space), fact)));
+            }
+        }
+        let is_replacing = |fact: &&Fact| fact.trust == Trust::Imported && fact.is_live();
+        let mut winners: Vec<_> = orphans.values().filter(is_replacing).cloned().collect();
+        let (mut losers, mut seen) = (Vec::new(), BTreeSet::new());
+        while let Some(winner) = winners.pop() {
+            for loser in self.replaced_by(&winner)? {
+                let is_orphan = orphans.contains_key(&(&loser.id, loser.filing.space));
+                if seen.insert(loser.id.clone()) {
+                    if is_orphan { &mut winners } else { &mut losers }.push(loser);
+                }
+            }
+        }
+        for (id, space) in orphans.keys() {
+            let erasure = Event::without_body(Action::Erase, id, Vec::new(), self.now())?;
+            log::append(&self.memory, *space, &erasure, log::ME, self.now())?;
+        }
+        self.index.follow_events(&self.memory)?;
+        for loser in &losers {
+            self.revise(loser, &loser.filing.body, loser.updated_at)?;
+        }
+        Ok((orphans.len(), losers.len()))
+    }
+
+    /// A fact that the person added, accepted or pinned by hand is theirs, and stays.
+    fn is_orphan(&self, fact: &Fact) -> Result<bool> {
+        let sql = "SELECT (SELECT count(*) FROM sightings WHERE fact = ?1) + count(*) FROM imported WHERE fact = ?1";
+        let is_adopted = fact.trust == Trust::Stated
+            && self.versions_of(fact)?.iter().any(|it| it.trust == Trust::Imported);
+        Ok(!fact.is_guarded() && !is_adopted && self.memory.count(sql, [&fact.id])? == 0)
+    }
+
+    fn selected(&self, selection: Selection) -> Result<Vec<Selected>> {
+        let sql = "SELECT id, agent, name, ifnull(link, transcript), (
+                       SELECT json_group_array(DISTINCT path) FROM additions WHERE session = id
+                   ), ifnull(path, '')
+                   FROM sessions LEFT JOIN parcels ON session = id WHERE NOT is_forgotten";
+        let holds = |path: &String| selection.holds(path);
         let found = self.memory.rows(sql, (), |row| {
-            let (row, agent, id, transcript, path, link): (
-                i64,
-                String,
-                String,
-                Option<String>,
-                _,
-                _,
-            ) = row.try_into()?;
-            let is_selected = match selection {
+            let (row, agent, id, own, later, first): (i64, String, String, String, String, String) =
+                row.try_into()?;
+            let later: Vec<String> = serde_json::from_str(&later).unwrap_or_default();
+            let is_whole = match selection {
                 Selection::Source(source) => agent.eq_ignore_ascii_case(source),
-                Selection::Path(top) => [transcript, path, link]
-                    .iter()
-                    .flatten()
-                    .any(|path| Path::new(path).starts_with(top)),
+                Selection::Path(_) => holds(&own),
                 Selection::Session(start) => !start.is_empty() && id.starts_with(start),
             };
-            Ok(is_selected.then_some((row, agent, id)))
+            let is_selected = is_whole || holds(&first) || later.iter().any(holds);
+            let is_shared = !is_whole && !later.is_empty();
+            Ok(is_selected.then_some(Selected { row, agent, id, is_shared }))
         })?;
         let mut found: Vec<_> = found.into_iter().flatten().collect();
         if let Selection::Session(start) = selection {
-            if found.iter().any(|(.., id)| id == start) {
-                found.retain(|(.., id)| id == start);
+            if found.iter().any(|session| session.id == start) {
+                found.retain(|session| session.id == start);
             }
             ensure!(
-                found.len() < 2 || found[0].2 == start,
+                found.len() < 2 || found[0].id == start,
                 "several sessions begin with {start:?}; give more of the id"
             );
         }

@@ -177,6 +177,10 @@ CREATE TABLE parcels (
 );
 CREATE INDEX parcels_by_link ON parcels (link);
 
+-- The turns and memories that an import from another path added to such a session.
+CREATE TABLE additions (session INTEGER NOT NULL, path TEXT NOT NULL, turn INTEGER, key TEXT);
+CREATE INDEX additions_by_session ON additions (session);
+
 -- The fact that each of another product's memories became, and how it read then. `fact` is
 -- empty if it became none, and `gist` is 0 once the product has dropped it.
 CREATE TABLE imported (
