@@ -52,8 +52,24 @@ const SUBJECTS: &[&str] = &[
     "token",
     "tokens",
 ];
-/// Under these, such a name is that of a text about the subject.
-const WRITINGS: &[&str] = &["adoc", "markdown", "md", "mdx", "pdf", "rst", "svg"];
+/// Tokens that open nothing.
+const HARMLESS: &[&str] = &[
+    "color tokens",
+    "colour tokens",
+    "design token",
+    "design tokens",
+    "lexer tokens",
+    "parser tokens",
+    "spacing tokens",
+    "special tokens",
+    "style tokens",
+    "theme tokens",
+    "typography tokens",
+    "ui tokens",
+];
+/// Under these, such a name is that of a text about the subject, or of a style sheet.
+const WRITINGS: &[&str] =
+    &["adoc", "css", "less", "markdown", "md", "mdx", "pdf", "rst", "scss", "svg"];
 const FOLDERS: &[&str] = &[".aws", ".gnupg", ".kube", ".password-store", ".ssh"];
 
 /// By its own path, or by the one that its links lead to.
@@ -75,5 +91,7 @@ fn has_private_name(path: &Path) -> bool {
     NAMES.contains(&&*name)
         || OPENINGS.iter().any(|opening| name.starts_with(opening))
         || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || !WRITINGS.contains(&extension) && SUBJECTS.iter().any(is_about)
+        || !WRITINGS.contains(&extension)
+            && SUBJECTS.iter().any(is_about)
+            && !HARMLESS.iter().any(is_about)
 }

@@ -9,7 +9,9 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::export::{conversation, conversations};
-use crate::support::{Sandbox, Terminal, in_repository, made_up_token, texts, wait_until};
+use crate::support::{
+    Sandbox, Terminal, files_holding, in_repository, made_up_token, texts, wait_until,
+};
 use crate::{assert_holds, assert_lacks};
 
 pub fn sample(name: &str) -> PathBuf {
@@ -160,10 +162,15 @@ fn damaged_chats_are_named_and_the_rest_arrives() {
         chat("d"),
         chat("last")[..200].into(),
     ];
-    let file = sandbox.write("conversations.json", format!("[{}", items.join(",")));
-    assert_eq!(import(&sandbox, &file), [2, 4, 0, 3]);
-    let told = sandbox.crosslore(&sandbox.home(), &["import", "conversations.json"]).stderr;
-    let told = String::from_utf8(told).unwrap();
+    for whole in [&items[..4], &items[..3]] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write("conversations.json", format!("[{}]", whole.join(",")));
+        assert_eq!(import(&sandbox, &file)[3], 2);
+    }
+    sandbox.write("conversations.json", format!("[{}", items.join(",")));
+    let output = sandbox.crosslore(&sandbox.home(), &["import", "conversations.json"]);
+    assert_eq!((output.status.code(), turns(&sandbox).len()), (Some(1), 4));
+    let told = String::from_utf8(output.stderr).unwrap();
     assert_holds!(told, "\"Wrong type\" (a) has no", "broken is not valid JSON", "last is cut off");
 }
 
@@ -219,5 +226,78 @@ fn an_interrupted_import_goes_on_to_the_same_store() {
         assert!(kept < all);
         assert_eq!(import(&sandbox, &file)[1], all - kept);
         assert!(state(&sandbox) == state(&whole));
+    }
+}
+
+#[test]
+fn a_chat_is_found_by_its_latest_title_until_that_is_forgotten() {
+    let (sandbox, app) = in_repository();
+    let found = |words| sandbox.json(&app, &["search", words, "--in", "history"]);
+    let mut chat = conversation("a", 1_750_000_000, &["How?", "So."]);
+    chat["title"] = json!("Capybara research");
+    assert_eq!(import_json(&sandbox, &json!([chat])), [1, 2, 0, 0]);
+    assert_eq!(found("capybara")[0]["text"], "How?");
+
+    let title = "Quokkas deploy on Fridays";
+    chat["title"] = json!(title);
+    assert_eq!(import_json(&sandbox, &json!([chat])), [0; 4]);
+    assert_eq!((found("capybara"), &found("quokkas")[0]["text"]), (json!([]), &json!("How?")));
+
+    sandbox.run(&app, &["add", title]);
+    sandbox.run(&app, &["forget", sandbox.facts(&app)[0]["id"].as_str().unwrap()]);
+    assert!(files_holding(&sandbox.data(), "uokka").is_empty());
+}
+
+#[test]
+fn entries_that_were_grouped_by_time_belong_to_the_chat_that_an_export_names() {
+    let entry = |word: &str, minute: u8, chat: Option<&str>| {
+        json!({
+            "header": "Gemini Apps", "title": format!("Prompted {word}"),
+            "time": format!("2026-01-01T00:0{minute}:00Z"), "safeHtmlItem": [{"html": "Yes."}],
+            "details": [{"url": chat.map(|id| format!("https://gemini.google.com/app/{id}"))}],
+        })
+    };
+    let grouped = json!([entry("quokka", 0, None), entry("wombat", 1, None)]);
+    let named = json!([entry("quokka", 0, Some("aa11")), entry("wombat", 1, Some("bb22"))]);
+    for order in [[&grouped, &named], [&named, &grouped]] {
+        let sandbox = Sandbox::new();
+        import_json(&sandbox, order[0]);
+        assert_eq!(import_json(&sandbox, order[1]), [0; 4]);
+        assert_holds!(sandbox.json(&sandbox.home(), &["search", "wombat"])[0], "app/bb22");
+        sandbox.run(&sandbox.home(), &["forget", "--session", "aa11", "--yes"]);
+        assert_eq!(turns(&sandbox).len(), 2);
+        assert!(files_holding(&sandbox.data(), "quokka").is_empty());
+    }
+}
+
+#[test]
+fn chats_without_ids_are_told_apart_and_known_again() {
+    let chatgpt = |text| json!({"mapping": {"a": {"message": {"author": {"role": "user"}, "content": {"parts": [text]}}}}});
+    let claude = |text| json!({"name": "A", "chat_messages": [{"uuid": "1", "sender": "Human", "text": text}]});
+    for [a, b] in [["alpha", "beta"].map(chatgpt), ["alpha", "beta"].map(claude)] {
+        let sandbox = Sandbox::new();
+        assert_eq!(import_json(&sandbox, &json!([a, b])), [2, 2, 0, 0]);
+        assert_eq!(import_json(&sandbox, &json!([b, a])), [0; 4]);
+        assert_eq!(column(&sandbox, "SELECT name FROM sessions").unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn a_damaged_or_absent_node_costs_no_other_message() {
+    let said = ["zero", "one", "two", "three", "four"];
+    for (lost, is_absent, has_children) in (0..20).map(|n| (n % 5, n / 5 % 2 == 0, n >= 10)) {
+        let mut chat = conversation("a", 1_750_000_000, &said);
+        let nodes = chat["mapping"].as_object_mut().unwrap();
+        for n in (0..4).filter(|_| has_children) {
+            nodes[&format!("a-{n}")]["children"] = json!([format!("a-{}", n + 1)]);
+        }
+        match is_absent {
+            true => nodes.remove(&format!("a-{lost}")),
+            false => nodes.insert(format!("a-{lost}"), json!("oops")),
+        };
+        let sandbox = Sandbox::new();
+        assert_eq!(import_json(&sandbox, &json!([chat])), [1, 4, 0, 1], "{chat}");
+        let kept = column(&sandbox, "SELECT text FROM turns ORDER BY seq").unwrap();
+        assert_eq!(kept, [&said[..lost], &said[lost + 1..]].concat());
     }
 }

@@ -129,3 +129,22 @@ fn a_zip_is_refused_by_the_sizes_that_it_states_and_held_to_them() {
 fn an_empty_zip_says_so() {
     assert_holds!(refusal(zip(CompressionMethod::Stored, &Vec::<(&str, _)>::new())), "holds no");
 }
+
+#[test]
+fn a_zip_that_is_damaged_inside_says_so() {
+    let chats = fs::read(sample("chatgpt/classic/conversations.json")).unwrap();
+    for method in [CompressionMethod::Deflated, CompressionMethod::Stored] {
+        for at in [48, 60, 1000] {
+            let mut bytes = zip(method, &[("conversations.json", chats.clone())]);
+            bytes[at..at + 8].fill(0xff);
+            assert_holds!(refusal(bytes), "the zip is damaged; download it again");
+        }
+    }
+}
+
+#[test]
+fn a_takeout_of_gems_says_what_to_tick() {
+    let members = ["Takeout/Gemini/gemini_gems_data.html", "Takeout/archive_browser.html"];
+    let members = members.map(|name| (name, b"<div></div>".to_vec()));
+    assert_holds!(refusal(zip(CompressionMethod::Stored, &members)), "My Activity > Gemini Apps");
+}

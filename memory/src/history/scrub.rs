@@ -226,6 +226,9 @@ impl Store {
                 if text != before {
                     let sql = format!("UPDATE {table} SET {column} = ? WHERE rowid = ?");
                     self.memory.run(&sql, (mark_gaps(&text), row))?;
+                    if table == "parcels" {
+                        self.index_title_again(row)?;
+                    }
                 }
             }
         }

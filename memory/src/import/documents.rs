@@ -4,6 +4,16 @@ use anyhow::Result;
 
 use super::{Delivery, MAX_LINK_BYTES, Parcel, clean};
 use crate::Store;
+use crate::id::record_id;
+
+impl Parcel {
+    /// Paths that are redacted or clipped alike are told apart by a hash.
+    pub(super) fn stored_link(&self) -> Option<String> {
+        let (given, link) = (self.link.as_ref()?, clean(&self.link, MAX_LINK_BYTES)?);
+        let is_ambiguous = self.source == Self::DOCUMENT && link != *given;
+        Some(if is_ambiguous { format!("{link}#{}", record_id(&self.source, given)) } else { link })
+    }
+}
 
 impl Store {
     /// Where an earlier import into this project found the parcel.
@@ -27,17 +37,18 @@ impl Store {
         }
         let sql = "SELECT id FROM parcels CROSS JOIN sessions ON id = session
                    WHERE link = ? AND agent = ? AND name != ?";
-        let key = (clean(&parcel.link, MAX_LINK_BYTES), &parcel.source, parcel.session());
+        let key = (parcel.stored_link(), &parcel.source, parcel.session());
         self.memory.rows(sql, key, |row| row.get(0))
     }
 
     /// Call it inside a transaction.
     pub(super) fn drop_earlier_editions(&self, delivery: &Delivery) -> Result<()> {
-        for row in self.earlier_editions(delivery)? {
-            self.drop_turns("session = ?", row)?;
-            self.memory.run("DELETE FROM parcels WHERE session = ?", [row])?;
-            self.memory.run("DELETE FROM sessions WHERE id = ?", [row])?;
-        }
-        Ok(())
+        self.earlier_editions(delivery)?.into_iter().try_for_each(|row| self.drop_parcel(row))
+    }
+
+    pub(super) fn drop_parcel(&self, row: i64) -> Result<()> {
+        self.drop_turns("session = ?", row)?;
+        self.memory.run("DELETE FROM parcels WHERE session = ?", [row])?;
+        self.memory.run("DELETE FROM sessions WHERE id = ?", [row]).map(drop)
     }
 }

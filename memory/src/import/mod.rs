@@ -4,6 +4,7 @@ mod additions;
 mod copies;
 mod documents;
 mod facts;
+mod groups;
 mod links;
 mod parcel;
 mod passages;
@@ -161,7 +162,7 @@ impl Store {
             (
                 row,
                 title,
-                clean(&parcel.link, MAX_LINK_BYTES),
+                parcel.stored_link(),
                 path,
                 digest,
                 parcel.messages.iter().map(|message| message.at.as_millisecond()).max(),

@@ -85,6 +85,8 @@ impl Parcel {
     /// The source of files. Each replaces the document that had its link; one with no id does
     /// nothing else.
     pub const DOCUMENT: &str = "document";
+    /// It ends the title of messages whose source does not say which chat they are of.
+    pub const GROUPED: &str = " (grouped by time)";
 }
 
 impl Message {

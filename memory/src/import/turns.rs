@@ -64,6 +64,7 @@ impl Store {
         turns: &[NewTurn],
         imported: &mut Imported,
     ) -> Result<()> {
+        let had_turns = self.index_title_again(row)?;
         if parcel.is_whole {
             let kept: HashSet<_> = turns.iter().map(|turn| &turn.id).collect();
             let sql = "SELECT seq, id FROM turns WHERE session = ?";
@@ -74,10 +75,14 @@ impl Store {
             }
         }
         let session = Session { agent: &parcel.source, id: &parcel.session() };
+        let first = turns.first();
         let (turns, replaced) = self.merge_copies(parcel, row, turns)?;
         let kept = turns.into_iter().filter(|turn| project.keeps_what_was_said_at(turn.at));
         for turn in self.without_forgotten(project, kept.cloned().collect())? {
-            let Some(seq) = self.insert_turn(row, &turn)? else { continue };
+            let Some(seq) = self.insert_turn(row, &turn)? else {
+                self.take_from_group(parcel, row, &turn)?;
+                continue;
+            };
             imported.turns += 1;
             for sighting in &turn.sightings {
                 let fact = self.learn(project, session, (seq, turn.at), sighting)?;
@@ -85,6 +90,9 @@ impl Store {
             }
         }
         imported.turns = imported.turns.saturating_sub(replaced);
-        Ok(())
+        if had_turns {
+            self.index_title_again(row)?;
+        }
+        first.map_or(Ok(()), |first| self.check_group_title(parcel, row, first))
     }
 }

@@ -3,6 +3,7 @@
 mod facts;
 mod passages;
 mod shelf;
+mod titles;
 mod turns;
 
 use std::fs;

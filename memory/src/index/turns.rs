@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::titles::{TITLE, titled};
 use super::{Corpus, Index};
 use crate::store::Database;
 use crate::text::{error_words, searchable};
@@ -19,10 +20,15 @@ const TURNS_PER_STEP: u32 = 500;
 const BREATHER: Duration = Duration::from_millis(2);
 const CARDS: &str = "cards";
 
-/// `seq`, id, session, space, role, time, text and error.
-type TurnRow = (i64, String, u32, i64, Role, i64, String, Option<String>);
-const SELECT_TURNS: &str = "SELECT turns.seq, turns.id, session, space, role, at, text, error
-                            FROM turns JOIN sessions ON sessions.id = session";
+/// `seq`, id, session, space, role, time, text, error and title.
+type TurnRow = (i64, String, u32, i64, Role, i64, String, Option<String>, Option<String>);
+
+fn select_turns(rest: &str) -> String {
+    format!(
+        "SELECT turns.seq, turns.id, session, space, role, at, text, error, {TITLE}
+         FROM turns JOIN sessions ON sessions.id = session {rest}"
+    )
+}
 
 /// What ranking needs to know of a turn.
 #[derive(Clone, Copy)]
@@ -105,14 +111,13 @@ impl Index {
                 self.run("DELETE FROM errors WHERE seq = ?", [turn])?;
                 self.remove_passage(Corpus::Turns, turn)?;
                 let scrubbed =
-                    memory.rows(&format!("{SELECT_TURNS} WHERE turns.seq = ?"), [turn], |row| {
-                        row.try_into()
-                    })?;
+                    memory
+                        .rows(&select_turns("WHERE turns.seq = ?"), [turn], |row| row.try_into())?;
                 self.add_turns(&scrubbed)?;
             }
             self.set_progress(SCRUBS, seq, &turn.to_string())?;
         }
-        let sql = format!("{SELECT_TURNS} WHERE turns.seq > ? ORDER BY turns.seq LIMIT ?");
+        let sql = select_turns("WHERE turns.seq > ? ORDER BY turns.seq LIMIT ?");
         let turns: Vec<TurnRow> =
             memory.rows(&sql, (last_turn, TURNS_PER_STEP), |row| row.try_into())?;
         self.add_turns(&turns)?;
@@ -125,11 +130,12 @@ impl Index {
 
     fn add_turns(&self, turns: &[TurnRow]) -> Result<()> {
         let mut cards = Vec::new();
-        for &(seq, _, session, space, role, at, ref text, ref error) in turns {
+        for &(seq, _, session, space, role, at, ref text, ref error, ref title) in turns {
             if let Some(words) = error_words(role, text, error.as_deref()) {
                 self.run("INSERT INTO errors VALUES (?, ?, ?)", (seq, space, words))?;
             }
             let words = error.as_ref().map_or(text.clone(), |error| format!("{text}\n{error}"));
+            let words = titled(title.as_deref(), words);
             self.run(
                 "INSERT INTO turn_words (rowid, words) VALUES (?, ?)",
                 (seq, searchable(&words)),

@@ -85,7 +85,10 @@ impl Store {
     fn passage(&self, corpus: Corpus, seq: i64) -> Result<String> {
         let text = match corpus {
             Corpus::Facts => self.fact_at(seq)?.map(|fact| fact.sentence()),
-            Corpus::Turns => self.turn_at(seq)?.map(|turn| turn.with_error()),
+            Corpus::Turns => {
+                let turn = self.turn_at(seq)?;
+                turn.map(|turn| self.with_title(seq, turn.with_error())).transpose()?
+            }
         };
         Ok(text.unwrap_or_default())
     }

@@ -17,6 +17,7 @@ use super::Entry;
 use super::chats::is_side_file;
 use crate::private::is_private;
 
+const DAMAGED: &str = "the zip is damaged; download it again";
 const MAX_DEPTH: usize = 4;
 const MAX_MEMBERS: usize = 200_000;
 const MAX_UNPACKED_GIB: u64 = 64;
@@ -108,8 +109,7 @@ impl Archive {
         })?;
         let (mut members, mut sorted) = (Vec::new(), Vec::new());
         for index in 0..zip.len() {
-            let member =
-                zip.by_index_raw(index).context("the zip is damaged; download it again")?;
+            let member = zip.by_index_raw(index).context(DAMAGED)?;
             ensure!(!member.encrypted(), "it has a password; unpack it yourself and import that");
             let (path, size) = (member.mangled_name()?, member.size());
             room.bytes = room.bytes.checked_sub(size).with_context(|| {
@@ -183,7 +183,19 @@ impl Member {
         let member = zip
             .by_index(self.index)
             .context("it cannot be unpacked; unpack the zip yourself and import that")?;
-        read(&mut member.take(self.archive.members[self.index].1.saturating_add(1)))
+        read(&mut Unpacked(member.take(self.archive.members[self.index].1.saturating_add(1))))
+    }
+}
+
+/// Says what a wrong checksum or a broken stream means.
+struct Unpacked<R>(R);
+
+impl<R: Read> Read for Unpacked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::new(io::ErrorKind::InvalidData, DAMAGED),
+        })
     }
 }
 

@@ -6,7 +6,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use crosslore_memory::redact;
 use serde::de::IgnoredAny;
 use serde_json::Deserializer;
@@ -31,7 +31,8 @@ pub(crate) struct Layout {
 /// An object, or the name of a damaged one and what is wrong with it.
 pub(crate) type Item<'a> = Result<Object<'a>, String>;
 
-/// Visits each whole object of `entry`, and tells `sink` of the damaged ones.
+/// Visits each whole object of `entry`, and tells `sink` of the damaged ones. It fails at the end
+/// of a file that is cut off.
 pub(crate) fn each_object(
     entry: &Entry,
     layout: Layout,
@@ -40,11 +41,21 @@ pub(crate) fn each_object(
 ) -> Result<()> {
     entry.with_text(|text| {
         let mut stream = Stream::new(text, layout);
+        // An unclosed item looks cut off until another is found in it.
+        let mut last_damage: Option<String> = None;
         while let Some(item) = stream.next()? {
+            if let Some(damage) = last_damage.take() {
+                sink.skip(&damage);
+            }
             match item {
                 Ok(object) => visit(&object, sink)?,
-                Err(damage) => sink.skip(&damage),
+                Err(damage) => last_damage = Some(damage),
             }
+        }
+        match last_damage {
+            Some(damage) if stream.is_cut_off => bail!(damage),
+            Some(damage) => sink.skip(&damage),
+            None => {}
         }
         Ok(())
     })
@@ -71,6 +82,8 @@ pub(crate) struct Stream<'a> {
     lost: Option<Lost>,
     /// Since then, brackets need not pair up.
     was_lost: bool,
+    /// The last damage was that the text ended.
+    is_cut_off: bool,
     count: usize,
     /// That of the last item. The next is likely to begin alike.
     first_key: Option<String>,
@@ -105,8 +118,18 @@ impl<'a> Stream<'a> {
     pub fn new(text: &'a mut dyn Read, layout: Layout) -> Self {
         let window = Window { text, bytes: Vec::new(), start: 0, at: 0, end: None };
         let (lost, first_key) = (None, None);
-        let (is_in_list, was_lost) = (false, false);
-        Self { window, layout, is_in_list, wrappers: 0, lost, was_lost, count: 0, first_key }
+        let (is_in_list, was_lost, is_cut_off) = (false, false, false);
+        Self {
+            window,
+            layout,
+            is_in_list,
+            wrappers: 0,
+            lost,
+            was_lost,
+            is_cut_off,
+            count: 0,
+            first_key,
+        }
     }
 
     /// Fails only if the file cannot be read on.
@@ -117,6 +140,7 @@ impl<'a> Stream<'a> {
         };
         self.count += 1;
         Ok(Some(found.and_then(|range| {
+            self.is_cut_off = false;
             let bytes = self.window.slice(range);
             let Some(object) = str::from_utf8(bytes).ok().and_then(Object::parse) else {
                 let cause = if bytes[0] == b'{' { Cause::Encoding } else { Cause::NoObject };
@@ -137,6 +161,7 @@ impl<'a> Stream<'a> {
             match byte {
                 None if self.is_in_list || self.wrappers > 0 => {
                     (self.is_in_list, self.wrappers) = (false, 0);
+                    self.is_cut_off = true;
                     return Some(Err("the file is cut off; get it again".into()));
                 }
                 None => return None,
@@ -196,6 +221,7 @@ impl<'a> Stream<'a> {
         let source = json::decode(self.window.slice(self.window.at..at));
         let opening = Object::opening(&source);
         self.first_key = opening.fields().next().map(|(key, _)| key.into());
+        self.is_cut_off = matches!(cause, Cause::CutOff);
         let damage = cause.told_of(&opening, self.count + 1);
         (self.lost, self.was_lost) = (Some(Lost { at, retries: 0 }), true);
         self.window.at += 1;

@@ -3,6 +3,7 @@
 mod ignored;
 mod sieve;
 
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -15,6 +16,8 @@ use crate::sqlite::MAGIC;
 
 /// Tools leave these in the folders that they fill.
 const MARKS_OF_A_CACHE: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const ONLY_GEMS: &str =
+    "holds Gemini's Gems and no chats; in Takeout, tick My Activity > Gemini Apps";
 
 #[derive(Debug, Default)]
 pub struct Survey {
@@ -52,9 +55,14 @@ pub fn survey(path: &Path) -> Result<Survey> {
         survey.transcripts.found = found;
     }
     let is_zip = metadata.is_file() && !others.is_empty();
+    let has_gems = others.iter().any(is_gems);
     let (documents, notes) = sieve::sift(others, path, &survey.transcripts);
     survey.exports.extend(documents);
     survey.notes = notes;
+    let is_index = |export: &Export| export.entry.name() == "archive_browser.html";
+    if has_gems && survey.exports.iter().all(is_index) && survey.transcripts.found.is_empty() {
+        bail!("{} {ONLY_GEMS}", path.display());
+    }
     if is_zip && survey.exports.is_empty() && survey.unreadable.is_empty() {
         survey.unreadable.push(nothing_in(path));
     }
@@ -73,7 +81,10 @@ impl Survey {
             for member in members {
                 match member.map(|member| (Export::of(&member), member)) {
                     Ok((Some(export), _)) => self.exports.push(export),
-                    Ok((None, member)) => others.push(member.without_head()),
+                    Ok((None, member)) => match check_unknown(&member) {
+                        Ok(()) => others.push(member.without_head()),
+                        Err(error) => self.unreadable.push(error),
+                    },
                     Err(error) => self.unreadable.push(error),
                 }
             }
@@ -84,6 +95,21 @@ impl Survey {
         }
         Ok(Some(Vec::new()))
     }
+}
+
+/// A member of a zip may be of no known format only because it is damaged.
+fn check_unknown(member: &Entry) -> Result<()> {
+    let name = member.name();
+    if member.head().is_empty() || name.ends_with(".json") || name.ends_with(".html") {
+        let read = member.with_bytes(|bytes| Ok(io::copy(bytes, &mut io::sink())?));
+        read.with_context(|| member.location().to_owned())?;
+    }
+    Ok(())
+}
+
+/// Of the product that Takeout calls "Gemini".
+fn is_gems(entry: &Entry) -> bool {
+    ["gemini_gems_data.html", "gemini_scheduled_actions_data.html"].contains(&&*entry.name())
 }
 
 /// Any text will do, since the person asked for it.
@@ -97,6 +123,7 @@ fn named_document(entry: &Entry) -> Result<Export> {
         "{name} is a store or a backup of crosslore's; `crosslore backup --restore FILE` puts it in \
          the place of this store, and to merge two stores, import what `crosslore export` writes"
     );
+    ensure!(!is_gems(entry), "{name} {ONLY_GEMS}");
     if let Some(document) = Export::document(entry) {
         return Ok(document);
     }

@@ -2,7 +2,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::Desk;
-use crate::support::{Chat, files_holding, succeed};
+use crate::support::{Chat, files_holding, made_up_token, succeed};
 use crate::{assert_holds, assert_lacks};
 
 impl Desk {
@@ -100,4 +100,30 @@ fn an_agents_folder_gives_its_transcripts_and_none_of_its_other_files() {
     let (counts, told) = desk.import(desk.sandbox.home().join(".claude").to_str().unwrap());
     assert_eq!((&counts["sessions"], &*told), (&1.into(), ""));
     assert_lacks!(desk.run(&["search", "quokka"]), "quokka");
+}
+
+#[test]
+fn names_that_only_look_like_keys_or_uploads_are_read() {
+    let desk = Desk::new();
+    let files = ["docs/design-tokens.css", "docs/design-tokens.txt", "docs/file-system2024.md"];
+    desk.write_all(&files);
+    desk.write_all(&["docs/api-tokens.txt", "docs/file-Ab12Cd34-notes.md"]);
+    desk.write("docs/conversations.json", "[]");
+    desk.import("docs");
+    desk.import(files[0]);
+    assert_eq!(desk.files("quokka"), files);
+}
+
+#[test]
+fn files_whose_names_are_redacted_alike_replace_only_themselves() {
+    let desk = Desk::new();
+    let token = made_up_token();
+    let [a, b] = ["Aa", "Bb"].map(|end| format!("docs/{}{end}.md", &token[..token.len() - 2]));
+    desk.write(&a, "The alpaca hums.");
+    desk.write(&b, "The bison roams.");
+    desk.import("docs");
+    desk.write(&a, "The camel spits.");
+    desk.import("docs");
+    assert_eq!(["alpaca", "bison", "camel"].map(|word| desk.hits(word).len()), [0, 1, 1]);
+    assert_lacks!(desk.best("bison"), &token[..token.len() - 2]);
 }

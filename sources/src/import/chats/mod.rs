@@ -14,6 +14,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use crosslore_memory::Parcel;
+use jiff::Timestamp;
 
 pub use manifest::parts_of;
 pub(super) use side_files::is_side_file;
@@ -21,6 +22,7 @@ pub(super) use side_files::is_side_file;
 use super::stream::{Layout, Stream, name_of};
 use super::{Entry, Format, Sink};
 use crate::json::Object;
+use crate::key::digest;
 
 /// How far into a file a telling item is looked for. One item may be over the stream's limit.
 const SAMPLE_ITEMS: usize = 20;
@@ -130,6 +132,19 @@ fn chat(source: &str, id: &str, title: Option<String>, link: Option<String>) -> 
         yields_facts: true,
         ..Parcel::default()
     }
+}
+
+/// A chat with no id is known by how it began, which stays as it grows, and its messages by their
+/// words. A title can be changed, so it only stands in for a time.
+fn identified(mut parcel: Parcel, began: Option<Timestamp>) -> Parcel {
+    if parcel.id.is_empty() {
+        let mark = began.map(|at| at.to_string()).or(parcel.title.clone()).unwrap_or_default();
+        let mut opening = vec![mark.as_str()];
+        opening.extend(parcel.messages.iter().take(2).map(|message| message.text.as_str()));
+        parcel.id = digest(&opening);
+        parcel.messages.iter_mut().for_each(|message| message.key = None);
+    }
+    parcel
 }
 
 /// A parcel with nothing in it would be a session that shows nothing.

@@ -46,8 +46,10 @@ fn is_upload(path: &Path) -> bool {
         return false;
     };
     let id = rest.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-    let is_word = id.chars().skip(1).all(|c| c.is_ascii_lowercase());
-    name.ends_with(".dat") || id.len() >= 8 && !is_word && id.contains(char::is_alphabetic)
+    // An id is long or mixes its characters, as a word with a year does not.
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    let runs = id.as_bytes().chunk_by(|a, b| class(a) == class(b)).count();
+    name.ends_with(".dat") || id.len() >= 8 && runs > 4 || id.len() >= 20 && runs > 2
 }
 
 fn is_claudes(entry: &Entry) -> bool {

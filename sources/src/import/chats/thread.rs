@@ -28,3 +28,40 @@ pub fn thread(nodes: &[Node], current: Option<usize>) -> Vec<usize> {
     thread.reverse();
     thread
 }
+
+/// The thread of a tree that lost nodes have broken up: one part for each piece, in order. A root
+/// that `is_start` is known to have had nothing before it.
+pub fn parts(
+    nodes: &[Node],
+    current: Option<usize>,
+    is_start: impl Fn(usize) -> bool,
+) -> Vec<Vec<usize>> {
+    let main = thread(nodes, current);
+    let Some(&top) = main.first() else { return Vec::new() };
+    let mut children = vec![Vec::new(); nodes.len()];
+    for (node, parent) in nodes.iter().enumerate().filter_map(|(at, it)| Some((at, it.parent?))) {
+        children[parent].push(node);
+    }
+    let part_under = |root: usize| {
+        let (mut open, mut newest) = (vec![(root, None)], None);
+        while let Some((node, above)) = open.pop() {
+            let at = nodes[node].at.or(above);
+            open.extend(children[node].iter().map(|&child| (child, at)));
+            newest = newest.max(children[node].is_empty().then_some((at, node)));
+        }
+        thread(nodes, newest.map(|(_, leaf)| leaf))
+    };
+    let began = |part: &[usize]| part.iter().find_map(|&node| nodes[node].at);
+    let main_began = began(&main);
+    let is_wanted = |part: &Vec<usize>| match current {
+        Some(_) => !is_start(top) && main_began.is_none_or(|at| began(part) <= Some(at)),
+        None => !(is_start(top) && is_start(part[0])),
+    };
+    let roots = (0..nodes.len()).filter(|&node| node != top && nodes[node].parent.is_none());
+    let mut parts: Vec<_> = roots.map(part_under).filter(is_wanted).collect();
+    parts.push(main);
+    parts.sort_by_cached_key(|part| {
+        (current.is_some() && part[0] == top, !is_start(part[0]), began(part))
+    });
+    parts
+}

@@ -8,7 +8,7 @@ use crosslore_memory::{Message, Parcel, Role};
 use jiff::Timestamp;
 
 use super::spool::{Spool, Ticket};
-use super::{chat, chatgpt, claude, deliver, gemini, skip};
+use super::{chat, chatgpt, claude, deliver, gemini, identified, skip};
 use crate::import::stream::{Layout, each_object};
 use crate::import::{Entry, Sink};
 use crate::json::Object;
@@ -67,7 +67,7 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
         for Waiting { text, role, .. } in messages {
             parcel.messages.push(Message::new(role, at, spool.take(text)?));
         }
-        deliver(parcel, sink)?;
+        deliver(identified(parcel, Some(at).filter(|at| *at != entry.modified())), sink)?;
     }
     outcome
 }
@@ -111,7 +111,7 @@ fn parcel(item: &Object, at: Timestamp) -> Parcel {
         let id = path.rsplit('/').next()?;
         (id.len() >= 8 && !id.contains('.')).then(|| id.to_owned())
     };
-    let own = || format!("vesti-{}-{}", number(item, "id").unwrap_or(0), at.as_second());
-    let id = item.string("uuid").or_else(in_link).unwrap_or_else(own);
+    let own = || Some(format!("vesti-{}-{}", number(item, "id")?, at.as_second()));
+    let id = item.string("uuid").or_else(in_link).or_else(own).unwrap_or_default();
     Parcel { is_copy: true, ..chat(source, &id, item.string("title"), link) }
 }

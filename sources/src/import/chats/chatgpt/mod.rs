@@ -3,6 +3,7 @@
 mod personal;
 mod text;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use anyhow::Result;
@@ -10,8 +11,8 @@ use crosslore_memory::{Message, Parcel, Role};
 use jiff::Timestamp;
 
 use super::attachment::Attachments;
-use super::thread::{Node, thread};
-use super::{chat, deliver, skip};
+use super::thread::{Node, parts};
+use super::{chat, deliver, identified, skip};
 use crate::import::stream::{Layout, each_object};
 use crate::import::{Entry, Sink};
 use crate::json::{Json, Object};
@@ -41,7 +42,7 @@ pub fn read(entry: &Entry, sink: &mut dyn Sink) -> Result<()> {
         }
         deliver_noting(parcel(entry, item, &tree, &mut personal, sink), sink)
     });
-    outcome.and_then(|()| deliver_noting(personal.into_parcel(), sink))
+    deliver_noting(personal.into_parcel(), sink).and(outcome)
 }
 
 fn deliver_noting(parcel: Parcel, sink: &mut dyn Sink) -> Result<()> {
@@ -63,18 +64,38 @@ impl<'a> Tree<'a> {
         let mut nodes: Vec<_> = mapping.fields().map(|(id, it)| (id, it.whole_object())).collect();
         // The order of keys means nothing, so it must not break a tie.
         nodes.sort_by_key(|(id, _)| *id);
-        let places: HashMap<_, _> = nodes.iter().map(|(id, _)| *id).zip(0..).collect();
+        let (mut places, mut listed_by) = (HashMap::new(), HashMap::new());
+        for (place, (id, node)) in nodes.iter().enumerate() {
+            places.insert(Cow::from(*id), place);
+            let children = node.iter().flat_map(|node| node.get("children").items());
+            listed_by.extend(children.map(|child| (child.text(), place)));
+        }
         let (mut links, mut messages, mut damaged) = (Vec::new(), Vec::new(), 0);
-        for (_, node) in &nodes {
+        // A parent that is absent gets a place after the others, so that its children stay siblings.
+        let mut absent = Vec::new();
+        for (id, node) in &nodes {
             let message = node.as_ref().map(|node| node.object("message")).unwrap_or_default();
             let is_whole = |node: &Object| !node.has("message") || text::is_whole(&message);
             damaged += usize::from(!node.as_ref().is_some_and(is_whole));
-            let parent = node.as_ref().and_then(|node| places.get(&*node.text("parent")).copied());
+            let parent = node.as_ref().map(|node| node.text("parent")).filter(|id| !id.is_empty());
+            let parent = parent.map(|parent| {
+                *places.entry(parent).or_insert_with_key(|parent| {
+                    absent.push(Node { parent: listed_by.get(parent).copied(), at: None });
+                    nodes.len() + absent.len() - 1
+                })
+            });
+            let parent = parent.or_else(|| listed_by.get(*id).copied());
             links.push(Node { parent, at: time(&message, "create_time") });
             messages.push(message);
         }
-        let current = places.get(&*item.text("current_node")).copied();
-        let thread = thread(&links, current).into_iter();
+        let current = item.string("current_node").map(|id| places.get(&*id).copied());
+        damaged += usize::from(current == Some(None));
+        damaged += absent.iter().filter(|node| node.parent.is_some()).count();
+        links.extend(absent);
+        let is_start = |at: usize| matches!(nodes.get(at), Some((_, Some(node))) if node.get("parent").source() == "null");
+        let parts = parts(&links, current.flatten(), is_start);
+        let damaged = damaged.max(parts.len().saturating_sub(1));
+        let thread = parts.into_iter().flatten().filter(|&at| at < nodes.len());
         let thread = thread.map(|at| (nodes[at].0.into(), std::mem::take(&mut messages[at])));
         Some(Self { thread: thread.collect(), damaged })
     }
@@ -89,11 +110,7 @@ fn parcel(
 ) -> Parcel {
     let id = item.string("conversation_id").or_else(|| item.string("id"));
     let link = id.as_ref().map(|id| format!("https://chatgpt.com/c/{id}"));
-    let id = id.unwrap_or_else(|| {
-        let first = tree.thread.iter().find(|(_, message)| message.has("author"));
-        let began = time(item, "create_time").unwrap_or_default().as_second();
-        format!("{}-{began}", first.map_or("", |(id, _)| id))
-    });
+    let id = id.unwrap_or_default();
     let mut parcel = chat(SOURCE, &id, item.string("title"), link);
     parcel.yields_facts = !item.flag("is_do_not_remember");
     let mut attachments = Attachments::new(entry);
@@ -132,7 +149,7 @@ fn parcel(
             _ => {}
         }
     }
-    parcel
+    identified(parcel, time(item, "create_time").or_else(first))
 }
 
 /// Zero stands for no time.

@@ -7,7 +7,7 @@ use crosslore_memory::{Message, Parcel, Role};
 use super::SOURCE;
 use crate::import::chats::attachment::Attachments;
 use crate::import::chats::thread::{Node, thread};
-use crate::import::chats::{chat, skip};
+use crate::import::chats::{chat, identified, skip};
 use crate::import::{Entry, Sink};
 use crate::json::Object;
 
@@ -19,20 +19,13 @@ pub fn parcel(entry: &Entry, item: &Object, sink: &mut dyn Sink) -> Parcel {
         skip(item, "has a damaged message", sink);
     }
     let link = item.string("uuid").map(|id| format!("https://claude.ai/chat/{id}"));
-    let id = item.string("uuid").unwrap_or_else(|| {
-        let first = messages.first().map(|message| message.text("uuid")).unwrap_or_default();
-        format!("{first}-{}", item.time("created_at").unwrap_or_default().as_second())
-    });
+    let id = item.string("uuid").unwrap_or_default();
     let mut parcel = chat(SOURCE, &id, item.string("name"), link);
     let mut attachments = Attachments::new(entry);
     let mut at = item.time("created_at").or(item.time("updated_at")).unwrap_or(entry.modified());
     for message in in_thread(item, &messages) {
         at = message.time("created_at").unwrap_or(at);
-        let role = match &*message.text("sender") {
-            "human" | "user" => Role::Prompt,
-            "assistant" => Role::Reply,
-            _ => continue,
-        };
+        let Some(role) = role_of(message) else { continue };
         let key = message.string("uuid").map(|own| format!("{id}\n{own}"));
         parcel.messages.push(Message { key, ..Message::new(role, at, text_of(message)) });
         let mut named = HashSet::new();
@@ -45,7 +38,15 @@ pub fn parcel(entry: &Entry, item: &Object, sink: &mut dyn Sink) -> Parcel {
         }
     }
     parcel.messages.retain(|message| !message.text.trim().is_empty());
-    parcel
+    identified(parcel, item.time("created_at"))
+}
+
+fn role_of(message: &Object) -> Option<Role> {
+    match &*message.text("sender").trim().to_lowercase() {
+        "human" | "user" => Some(Role::Prompt),
+        "assistant" => Some(Role::Reply),
+        _ => None,
+    }
 }
 
 fn in_thread<'a, 'b>(item: &Object, messages: &'a [Object<'b>]) -> Vec<&'a Object<'b>> {
@@ -54,7 +55,7 @@ fn in_thread<'a, 'b>(item: &Object, messages: &'a [Object<'b>]) -> Vec<&'a Objec
     let place_of = |object: &Object, field| places.get(&*object.text(field)).copied();
     let is_first = |message: &Object| message.text("parent_message_uuid") == NO_PARENT;
     // A reply that answers nothing shows that the parents were never filled in.
-    let are_filled = !messages.iter().any(|it| is_first(it) && it.text("sender") == "assistant");
+    let are_filled = !messages.iter().any(|it| is_first(it) && role_of(it) == Some(Role::Reply));
     let node = |(message, place): (&Object, usize)| {
         let before = place.checked_sub(1).filter(|_| !(are_filled && is_first(message)));
         let parent = place_of(message, "parent_message_uuid").or(before);

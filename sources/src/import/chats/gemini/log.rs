@@ -108,7 +108,7 @@ impl<'a> Log<'a> {
             Some(id) => (id.into(), title.into(), format!("{CHAT_ADDRESS}{id}")),
             None => (
                 first.at.strftime("%Y%m%d-%H%M%S").to_string(),
-                format!("{title} (grouped by time)"),
+                format!("{title}{}", Parcel::GROUPED),
                 ACTIVITY_ADDRESS.into(),
             ),
         };
