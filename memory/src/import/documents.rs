@@ -48,6 +48,7 @@ impl Store {
 
     pub(super) fn drop_parcel(&self, row: i64) -> Result<()> {
         self.drop_turns("session = ?", row)?;
+        self.memory.run("DELETE FROM additions WHERE session = ?", [row])?;
         self.memory.run("DELETE FROM parcels WHERE session = ?", [row])?;
         self.memory.run("DELETE FROM sessions WHERE id = ?", [row]).map(drop)
     }
