@@ -120,6 +120,7 @@ fn of_two_exports_with_the_same_chat_each_is_undone_alone() {
     assert_eq!(import(&sandbox, &new), [1, 2, 1, 0]);
     std::fs::remove_file(&old).unwrap();
     assert_holds!(forget("../../old.json"), "2 turns and 0 facts");
+    assert_holds!(sandbox.json(&app, &["search", "final", "--in", "history"]), RULE);
     assert_holds!(forget("../../new"), "2 turns and 1 fact");
     assert_gone(&sandbox, &["turquoise", "Puffin", "Final"]);
 }

@@ -65,7 +65,10 @@ impl Store {
                 undone.sessions += 1;
                 let part = is_shared.then(|| self.strike_paths(row, |path| selection.holds(path)));
                 match part.transpose()?.flatten() {
-                    Some(items) => undone.turns += self.drop_items(items, &mut facts)?,
+                    Some(items) => {
+                        undone.turns += self.drop_items(items, &mut facts)?;
+                        self.index_title_again(row)?;
+                    }
                     None => {
                         undone.turns += self.drop_session(row, &mut facts)?;
                         names.insert((Some(agent), id));
