@@ -144,7 +144,7 @@ impl Store {
         let mut orphans = BTreeMap::new();
         for id in ids {
             for fact in self.select("fact = ? AND standing = 'current'", [id])? {
-                orphans.extend(self.is_orphan(&fact)?.then(|| ((id, fact.filing.space), fact)));
+                orphans.extend(self.is_orphan(&fact)?.then_some(((id, fact.filing.space), fact)));
             }
         }
         let is_replacing = |fact: &&Fact| fact.trust == Trust::Imported && fact.is_live();
