@@ -1,7 +1,7 @@
 //! Links the binary at a fixed address on Linux.
 //!
 //! Otherwise the loader patches some 70,000 pointers in the tables of the PDF, HTML and TLS code at
-//! every start, which takes as long as a hook's own work. Libraries, heap and stack stay randomised.
+//! every start, which costs each hook a millisecond or two. Libraries, heap and stack stay randomised.
 
 use std::env;
 
