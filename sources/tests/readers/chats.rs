@@ -311,6 +311,8 @@ proptest! {
         seed: usize,
         way in 0..6_usize,
     ) {
+        // Such as "pw" and a word, which a reader that sorts on disk redacts first.
+        prop_assume!(chats.iter().flatten().all(|text| crosslore_memory::redact(text) == **text));
         for export in exports(&chats) {
             let read = Read::of_bytes(saved_again(&reordered(&export, seed), way)).unwrap();
             prop_assert_eq!(read.texts(), chats.clone(), "{}", export);
