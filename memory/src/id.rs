@@ -27,7 +27,11 @@ pub(crate) fn new_salt() -> Result<String> {
 }
 
 pub(crate) fn sha256_hex(bytes: &[u8]) -> String {
-    let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    hex(&Sha256::digest(bytes))
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
     digits.map(|digit| char::from(ALPHABET[usize::from(digit)])).collect()
 }
 

@@ -28,6 +28,8 @@ mod restore;
 mod search;
 mod store;
 mod symbols;
+#[doc(hidden)]
+pub mod team;
 mod text;
 mod timeline;
 mod trust;

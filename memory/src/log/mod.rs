@@ -88,7 +88,7 @@ fn read_entry(row: &Row) -> rusqlite::Result<Option<Entry>> {
 }
 
 /// The next link of a space's chain. This layout is frozen: only the author varies in length.
-fn link(previous: &[u8], id: &str, author: &str, received_at: i64) -> Vec<u8> {
+pub(crate) fn link(previous: &[u8], id: &str, author: &str, received_at: i64) -> Vec<u8> {
     let hasher = Sha256::new().chain_update(previous).chain_update(id).chain_update(author);
     hasher.chain_update(received_at.to_be_bytes()).finalize().to_vec()
 }
