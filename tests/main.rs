@@ -15,4 +15,6 @@ mod recall;
 mod support;
 #[cfg(feature = "symbols")]
 mod symbols;
+#[cfg(feature = "server")]
+mod team;
 mod trust;

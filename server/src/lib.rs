@@ -7,6 +7,9 @@ mod arguments;
 mod host;
 mod mcp;
 pub mod memory_tool;
+#[cfg(feature = "team")]
+#[doc(hidden)]
+pub mod team;
 mod tools;
 
 pub use host::{Caller, Desk, Host, TimelineRequest, Welcome};

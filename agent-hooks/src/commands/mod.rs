@@ -11,6 +11,8 @@ mod forget;
 mod handoff;
 mod import;
 mod install;
+#[cfg(feature = "server")]
+mod key;
 mod link;
 mod list;
 mod mcp;
@@ -22,6 +24,8 @@ mod retire;
 mod review;
 mod rules;
 mod search;
+#[cfg(feature = "server")]
+mod serve;
 mod show;
 mod status;
 mod timeline;
@@ -99,6 +103,13 @@ enum Command {
     /// Keep one set of rules for all your agents
     #[command(subcommand)]
     Rules(rules::Action),
+    /// Run a server for teams
+    #[cfg(feature = "server")]
+    Serve(serve::Arguments),
+    /// Make, list and revoke a team's keys
+    #[cfg(feature = "server")]
+    #[command(subcommand)]
+    Key(key::Action),
     /// Choose this folder's project by hand
     Link(link::Arguments),
     /// Turn memory off for this project
@@ -159,6 +170,10 @@ impl Cli {
             Command::Extract(arguments) => extract::run(&home, arguments),
             Command::Reindex(arguments) => reindex::run(&home, arguments),
             Command::Rules(action) => rules::run(&home, action),
+            #[cfg(feature = "server")]
+            Command::Serve(arguments) => serve::run(&home, arguments),
+            #[cfg(feature = "server")]
+            Command::Key(action) => key::run(&home, action),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),

@@ -165,7 +165,7 @@ impl Store {
         let is_confirmed =
             log::entries_of(&self.memory, fact.filing.space, &fact.id)?.iter().any(|entry| {
                 entry.header.action == Action::Confirm
-                    && entry.author == log::ME
+                    && entry.author == *self.me.borrow()
                     && log::week(entry.header.at) == log::week(at)
             });
         if is_confirmed {
@@ -212,7 +212,7 @@ impl Store {
 
     /// Call it inside [`Self::write`].
     pub(crate) fn append(&self, space: i64, event: &Event) -> Result<()> {
-        log::append(&self.memory, space, event, log::ME, self.now())?;
+        log::append(&self.memory, space, event, &self.me.borrow(), self.now())?;
         self.index.follow_events(&self.memory)
     }
 }

@@ -50,7 +50,7 @@ impl Bearing {
     pub fn aim_at(&mut self, target: Fact, may_replace: bool) {
         self.losers.retain(|fact| fact.id != target.id);
         self.conflicts.retain(|fact| fact.id != target.id);
-        let may_replace = may_replace && target.filing.author == crate::log::ME;
+        let may_replace = may_replace && target.filing.is_mine;
         if may_replace { &mut self.losers } else { &mut self.conflicts }.insert(0, target);
     }
 
@@ -85,7 +85,7 @@ impl Store {
             return Ok(bearing);
         }
         let said = Statement::new(&body.text, body.why.as_deref());
-        let is_global = arrival.destination.space() == project.space(Scope::Global);
+        let is_global = project.is_global(arrival.destination.space());
         for known in self.neighbours(&project.holds(), &said, arrival)? {
             let other = Statement::new(&known.text, known.why.as_deref());
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;

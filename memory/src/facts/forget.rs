@@ -8,17 +8,25 @@ use super::Fact;
 use crate::history::Trace;
 use crate::log::{Action, Event};
 use crate::store::timestamp;
+use crate::team::wire::Role;
 use crate::text::{essence, gist};
 use crate::{Project, Scope, Store};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Erasure {
     pub scrubbed_turns: usize,
     pub scrubbed_files: usize,
+    /// Nothing was erased, since all of the group was spared.
+    pub is_void: bool,
+    /// The teammates whose facts were retired instead.
+    pub spared: Vec<String>,
 }
 
+type Doomed = (Vec<Vec<Fact>>, Vec<(Fact, String)>);
+
 /// Where a fact is repeated.
+#[derive(Default)]
 pub(crate) struct Remains {
     traces: Vec<Trace>,
     turns: Vec<i64>,
@@ -28,29 +36,58 @@ pub(crate) struct Remains {
 
 impl Store {
     pub fn forget(&self, project: &Project, fact: &Fact) -> Result<Erasure> {
-        let versions = || -> Result<Vec<Fact>> {
-            let versions: Result<Vec<_>> =
-                self.group(project, fact)?.iter().map(|fact| self.versions_of(fact)).collect();
-            Ok(versions?.concat())
-        };
-        // Reading all of history takes a while, so it is done before hooks are locked out.
-        let known = self.read(versions)?;
-        let remains = self.remains_of(&known)?;
+        self.forget_as(Role::Admin, project, fact)
+    }
 
-        let erasure = self.write(|| {
-            let (group, versions) = (self.group(project, fact)?, versions()?);
-            let now = self.now();
-            versions.iter().try_for_each(|version| self.mark_forgotten(version, now))?;
-            for fact in &group {
-                let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?;
-                self.append(fact.filing.space, &erasure)?;
-            }
-            self.scrub_remains(project, &versions, &remains)
-        })?;
+    /// Only an admin erases a fact that a teammate first wrote. Others retire it.
+    #[doc(hidden)]
+    pub fn forget_as(&self, role: Role, project: &Project, fact: &Fact) -> Result<Erasure> {
+        // Reading all of history takes a while, so it is done before hooks are locked out.
+        let known = self.read(|| Ok(self.doomed(role, project, fact)?.0.concat()))?;
+        let remains = self.remains_of(&known)?;
+        let erasure = self.write(|| self.erase(role, project, fact, &remains))?;
         self.purge().context(
             "the fact is forgotten, but the files may still hold a copy; run this command again",
         )?;
         Ok(erasure)
+    }
+
+    /// Call it inside [`Self::write`].
+    pub(crate) fn erase(
+        &self,
+        role: Role,
+        project: &Project,
+        fact: &Fact,
+        remains: &Remains,
+    ) -> Result<Erasure> {
+        let (doomed, spared) = self.doomed(role, project, fact)?;
+        let (versions, now) = (doomed.concat(), self.now());
+        versions.iter().try_for_each(|version| self.mark_forgotten(version, now))?;
+        for fact in doomed.iter().filter_map(|versions| versions.first()) {
+            let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?;
+            self.append(fact.filing.space, &erasure)?;
+        }
+        spared.iter().try_for_each(|(fact, _)| self.retract(fact))?;
+        Ok(Erasure {
+            is_void: doomed.is_empty(),
+            spared: spared.into_iter().map(|(_, author)| author).collect(),
+            ..self.scrub_remains(project, &versions, remains)?
+        })
+    }
+
+    /// The group of `fact`: the versions of each fact that `role` may erase, and the other facts
+    /// with their first authors.
+    fn doomed(&self, role: Role, project: &Project, fact: &Fact) -> Result<Doomed> {
+        let (mut doomed, mut spared) = (Vec::new(), Vec::new());
+        for fact in self.group(project, fact)? {
+            let versions = self.versions_of(&fact)?;
+            let first = versions.iter().min_by_key(|version| version.filing.seq);
+            match first.filter(|first| !first.filing.is_mine && role < Role::Admin) {
+                Some(first) => spared.push((fact, first.author.clone().unwrap_or_default())),
+                None => doomed.push(versions),
+            }
+        }
+        Ok((doomed, spared))
     }
 
     /// Of versions of facts that are all in one project.
@@ -73,6 +110,7 @@ impl Store {
         Ok(Erasure {
             scrubbed_turns: self.scrub_history(versions, traces, turns)?,
             scrubbed_files: self.scrub_files(versions, traces, *reach)?,
+            ..Erasure::default()
         })
     }
 

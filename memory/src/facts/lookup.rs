@@ -140,7 +140,7 @@ impl Store {
     pub(crate) fn select(&self, condition: &str, params: impl Params) -> Result<Vec<Fact>> {
         let (sql, now) =
             (format!("SELECT {} FROM versions WHERE {condition}", Fact::COLUMNS), self.now());
-        self.index.rows(&sql, params, |row| Fact::from_row(row, now))
+        self.index.rows(&sql, params, |row| Fact::from_row(row, now, &self.me.borrow()))
     }
 }
 

@@ -21,7 +21,7 @@ pub use change::Change;
 pub(crate) use change::Destination;
 pub(crate) use correct::Arrival;
 pub use forget::Erasure;
-pub(crate) use forget::hashes;
+pub(crate) use forget::{Remains, hashes};
 pub(crate) use lookup::one_of_each_group;
 pub use lookup::{Listing, NotFound};
 pub use review::{Conflict, Doubt};
@@ -51,6 +51,8 @@ pub struct Fact {
     /// The files, scripts and symbols that make it stale.
     pub missing: Vec<String>,
     pub pinned: bool,
+    /// The teammate who wrote this version.
+    pub author: Option<String>,
     pub agent: Option<String>,
     pub session: Option<String>,
     pub quote: Option<String>,
@@ -69,7 +71,7 @@ pub(crate) struct Filing {
     pub seq: i64,
     pub space: i64,
     pub event: String,
-    pub author: String,
+    pub is_mine: bool,
     pub standing: Standing,
     pub gist: i64,
     pub upkeep: Upkeep,
@@ -81,7 +83,7 @@ impl Fact {
     const COLUMNS: &str = "body, fact, scope, status, created_at, at, expires_at, seq, space, event, \
                                       author, standing, gist, affirmed_at, used_at, repeats, uses";
 
-    pub(crate) fn from_row(row: &Row, now: Timestamp) -> rusqlite::Result<Self> {
+    pub(crate) fn from_row(row: &Row, now: Timestamp, me: &str) -> rusqlite::Result<Self> {
         let body: Body = serde_json::from_slice(row.get_ref(0)?.as_bytes()?).map_err(|error| {
             rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
         })?;
@@ -89,6 +91,7 @@ impl Fact {
         let expires_at = row.get::<_, Option<i64>>(6)?.map(timestamp);
         let Body { text, why, kind, trust, pinned, quote, paths, agent, session, .. } =
             body.clone();
+        let author: String = row.get(10)?;
         let upkeep = Upkeep {
             affirmed_at: time(13)?,
             used_at: time(14)?,
@@ -110,6 +113,7 @@ impl Fact {
             stale: false,
             missing: Vec::new(),
             pinned,
+            author: Some(author.clone()).filter(|author| author != ME),
             agent,
             session,
             quote,
@@ -121,7 +125,7 @@ impl Fact {
                 seq: row.get(7)?,
                 space: row.get(8)?,
                 event: row.get(9)?,
-                author: row.get(10)?,
+                is_mine: author == me,
                 standing: row.get(11)?,
                 gist: row.get(12)?,
                 upkeep,
@@ -167,9 +171,7 @@ impl Fact {
 
     /// Somebody chose or pinned these very words, so only a person retires them.
     pub(crate) fn is_guarded(&self) -> bool {
-        self.agent.is_none() && self.trust == Trust::Stated
-            || self.pinned
-            || self.filing.author != ME
+        self.agent.is_none() && self.trust == Trust::Stated || self.pinned || !self.filing.is_mine
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Handoff, LIFETIME, Length};
 use crate::facts::Destination;
 use crate::history::Trace;
-use crate::log::{Action, Body, Event, ME};
+use crate::log::{Action, Body, Event};
 use crate::text::one_line;
 use crate::{Fact, Kind, Place, Project, Scope, Store, Trust};
 
@@ -26,7 +26,7 @@ impl Store {
         };
         self.write(|| {
             let is_earlier = |fact: &&Fact| {
-                fact.filing.author == ME && fact.is_live() && fact.filing.body.branch == body.branch
+                fact.filing.is_mine && fact.is_live() && fact.filing.body.branch == body.branch
             };
             let shared = self.shared_handoffs(&project.holds())?;
             let destination = (shared.iter().find(is_earlier))

@@ -86,8 +86,17 @@ impl Project {
 
     /// Where new facts of `scope` go. History is personal.
     pub(crate) fn space(&self, scope: Scope) -> i64 {
-        let space = self.spaces.iter().find(|space| space.1 == scope);
-        space.expect("loading checks that every scope has a space").0
+        self.spaces.iter().find(|space| space.1 == scope).unwrap_or(&self.spaces[0]).0
+    }
+
+    pub(crate) fn is_global(&self, space: i64) -> bool {
+        self.spaces.contains(&(space, Scope::Global))
+    }
+
+    /// As a server has it: facts of every scope go to the shared space.
+    pub(crate) fn shared_only(mut self) -> Self {
+        self.spaces.retain(|space| space.1 == Scope::Project);
+        self
     }
 
     pub(crate) fn spaces(&self) -> impl Iterator<Item = i64> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::FromSql;
@@ -26,6 +26,8 @@ pub(crate) struct Database {
     /// Read by the busy handler.
     is_patient: Arc<AtomicBool>,
     damaged: Cell<bool>,
+    /// How many transactions are open, one inside the other.
+    depth: Cell<u32>,
 }
 
 impl Database {
@@ -63,7 +65,8 @@ impl Database {
         // Otherwise SQLite plans many a cached statement again for each new parameter.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { connection, path: path.into(), pace, is_patient, damaged: Cell::new(false) })
+        let (damaged, depth) = Default::default();
+        Ok(Self { connection, path: path.into(), pace, is_patient, damaged, depth })
     }
 
     /// Runs the steps that this file has not had yet. A file from a later release is used as it is,
@@ -173,9 +176,14 @@ impl Database {
         Ok(self.value::<u32>(sql, params)?.unwrap_or(0) as usize)
     }
 
+    /// Inside another transaction, this one can be rolled back alone.
     pub fn begin(&self) -> Result<Transaction<'_>> {
-        self.script("BEGIN IMMEDIATE")?;
-        Ok(Transaction(self))
+        let is_inner = self.depth.get() > 0;
+        // After a full disk SQLite has rolled all of it back, and a savepoint would commit.
+        ensure!(!is_inner || !self.connection.is_autocommit(), "the transaction was rolled back");
+        self.run(if is_inner { "SAVEPOINT inner_part" } else { "BEGIN IMMEDIATE" }, ())?;
+        self.depth.update(|depth| depth + 1);
+        Ok(Transaction { database: self, is_inner, is_committed: false })
     }
 
     /// Runs `change` in the transaction that is open, or in a new one if no lock is in the way.
@@ -284,18 +292,26 @@ impl Drop for Hold<'_> {
 }
 
 /// Rolls back unless it is committed.
-pub(crate) struct Transaction<'a>(&'a Database);
+pub(crate) struct Transaction<'a> {
+    database: &'a Database,
+    is_inner: bool,
+    is_committed: bool,
+}
 
 impl Transaction<'_> {
-    pub fn commit(self) -> Result<()> {
-        self.0.script("COMMIT")
+    pub fn commit(mut self) -> Result<()> {
+        self.database.run(if self.is_inner { "RELEASE inner_part" } else { "COMMIT" }, ())?;
+        self.is_committed = true;
+        Ok(())
     }
 }
 
 impl Drop for Transaction<'_> {
     fn drop(&mut self) {
-        if !self.0.connection.is_autocommit() {
-            let _ = self.0.script("ROLLBACK");
+        self.database.depth.update(|depth| depth - 1);
+        if !self.is_committed && !self.database.connection.is_autocommit() {
+            let inner = "ROLLBACK TO inner_part; RELEASE inner_part";
+            let _ = self.database.script(if self.is_inner { inner } else { "ROLLBACK" });
         }
     }
 }

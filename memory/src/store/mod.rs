@@ -8,6 +8,7 @@ mod database;
 mod disk;
 mod fault;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -52,6 +53,8 @@ pub struct Store {
     pub(crate) memory: Database,
     pub(crate) index: Index,
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
+    /// The author of what is written: [`crate::log::ME`], but on a server each member in turn.
+    pub(crate) me: RefCell<String>,
     clock: Clock,
 }
 
@@ -69,7 +72,11 @@ impl Store {
         }
         let memory = Database::open(&path, pace)?;
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::open(folder, pace)?, encoder: None, clock })
+        Ok(Self::new(memory, Index::open(folder, pace)?, clock))
+    }
+
+    fn new(memory: Database, index: Index, clock: Clock) -> Self {
+        Self { memory, index, encoder: None, me: RefCell::new(crate::log::ME.into()), clock }
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
@@ -80,7 +87,7 @@ impl Store {
             Database::open(&path, Pace::Command)?.copy_into(&mut memory)?;
         }
         memory.migrate(MIGRATIONS)?;
-        Ok(Self { memory, index: Index::scratch()?, encoder: None, clock })
+        Ok(Self::new(memory, Index::scratch()?, clock))
     }
 
     /// Lets search and recall go by meaning too.
@@ -128,16 +135,19 @@ impl Store {
 
     /// Runs `change` in one transaction. It may run twice, if the first run meets a damaged index.
     pub(crate) fn write<T>(&self, change: impl Fn() -> Result<T>) -> Result<T> {
-        self.mending_index(|| {
-            let memory = self.memory.begin()?;
-            let index = self.index.begin()?;
-            self.index.follow_events(&self.memory)?;
-            let outcome = change()?;
-            memory.commit()?;
-            // The change is safe, and an index that missed it catches up.
-            let _ = index.commit();
-            Ok(outcome)
-        })
+        self.mending_index(|| self.write_once(&change))
+    }
+
+    /// As [`Self::write`], for a change that can run only once.
+    pub(crate) fn write_once<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+        let memory = self.memory.begin()?;
+        let index = self.index.begin()?;
+        self.index.follow_events(&self.memory)?;
+        let outcome = change()?;
+        memory.commit()?;
+        // The change is safe, and an index that missed it catches up.
+        let _ = index.commit();
+        Ok(outcome)
     }
 
     /// Runs `change` for each item, unless that would mean waiting or failing. It is for the notes

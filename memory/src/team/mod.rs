@@ -1,4 +1,9 @@
 //! Teams: what a machine and a server exchange, and what each side makes of it.
 
 mod chain;
+mod mirror;
+mod offer;
 pub mod wire;
+
+pub use mirror::Mirror;
+pub use offer::{Checked, Effect};

@@ -14,6 +14,13 @@ pub const MAX_EVENTS: usize = 500;
 /// Of an event's header and body together.
 pub const MAX_EVENT_BYTES: usize = 64 << 10;
 
+/// Whether `name` may be a user's, a project's or a workspace's. It is safe to print anywhere.
+pub fn is_name(name: &str) -> bool {
+    (1..=100).contains(&name.chars().count())
+        && name.starts_with(char::is_alphanumeric)
+        && name.chars().all(|c| c.is_alphanumeric() || " .'_-@+".contains(c))
+}
+
 vocabulary! {
     /// What a key allows. Each role includes those before it.
     pub Role as "role" {

@@ -1,0 +1,91 @@
+//! The ledger: all that a team server keeps, in SQLite or PostgreSQL.
+//!
+//! Rows are numbered under the lock of their chain, never from a sequence, so that a reader never
+//! sees a number before a lower one. A transaction locks a space before a trail.
+
+mod audit;
+mod chains;
+mod events;
+mod intake;
+mod keys;
+mod postgres;
+mod sql;
+mod sqlite;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+pub use audit::{Actor, Deed, Trail};
+pub use events::Space;
+pub use intake::Parcel;
+pub use keys::NewKey;
+pub use sql::Unreachable;
+use sql::{Database, Sql, Work, values};
+
+const FILE: &str = "team.db";
+/// One step for each format version. A step may only add, since nodes are upgraded one by one.
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+
+pub struct Ledger(Box<dyn Database>);
+
+impl Ledger {
+    /// Opens the PostgreSQL database at `url`, or else the file in `folder`.
+    pub fn open(folder: &Path, url: Option<&str>) -> Result<Self> {
+        let ledger = Self(match url {
+            Some(url) => Box::new(postgres::Postgres::open(url)?),
+            None => Box::new(sqlite::Sqlite::open(&folder.join(FILE))?),
+        });
+        ledger.migrate().map(|()| ledger)
+    }
+
+    fn migrate(&self) -> Result<()> {
+        self.write(|sql| {
+            self.0.lock_schema(sql)?;
+            sql.script("CREATE TABLE IF NOT EXISTS formats (version BIGINT PRIMARY KEY)")?;
+            let done = sql.query("SELECT version FROM formats", &[])?.len();
+            for (version, step) in (1..).zip(MIGRATIONS).skip(done) {
+                sql.script(step)?;
+                sql.insert("formats (version)", &[values![version as i64]])?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(super) fn purge(&self) -> Result<()> {
+        self.0.purge()
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+        returning(work, |work| self.0.read(work))
+    }
+
+    fn write<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+        returning(work, |work| self.0.write(work))
+    }
+}
+
+fn returning<T>(
+    work: impl FnOnce(&mut dyn Sql) -> Result<T>,
+    run: impl FnOnce(Work) -> Result<()>,
+) -> Result<T> {
+    let mut outcome = None;
+    run(Box::new(|sql| work(sql).map(|value| outcome = Some(value))))?;
+    outcome.context("the work was not run")
+}
+
+fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+fn sha256_hex(text: &str) -> String {
+    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Hex digits, two for each byte.
+fn random(bytes: usize) -> Result<String> {
+    let mut bytes = vec![0; bytes];
+    getrandom::fill(&mut bytes).ok().context("the system gave no random numbers")?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}

@@ -1,0 +1,145 @@
+//! One project's mirror on this node: a connection that writes, and some that read.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Result, bail};
+use crosslore_encoder::Encoder;
+use crosslore_memory::team::Mirror;
+use crosslore_memory::team::wire::{Head, Member, Outcome, Receipt};
+use jiff::Timestamp;
+
+use super::convoy::Convoy;
+use crate::team::ledger::{Ledger, Parcel, Space};
+use crate::team::lock;
+use crate::team::problem::Problem;
+
+pub struct Change {
+    pub member: Member,
+    pub work: Work,
+}
+
+type Work = Box<dyn FnOnce(&Mirror) -> Result<()> + Send>;
+
+pub struct Mirrors {
+    space: Space,
+    folder: PathBuf,
+    name: String,
+    encoder: Option<Arc<dyn Encoder>>,
+    writer: Mutex<Mirror>,
+    readers: Mutex<Vec<Mirror>>,
+    /// What readers can see.
+    head: Mutex<Head>,
+    /// The files may hold something that was erased.
+    is_soiled: AtomicBool,
+    changes: Convoy<Change, Result<()>>,
+}
+
+impl Mirrors {
+    pub fn open(
+        space: Space,
+        folder: PathBuf,
+        name: &str,
+        encoder: Option<Arc<dyn Encoder>>,
+    ) -> Result<Self> {
+        let writer = Mirror::open(&folder, name, None, Timestamp::now)?;
+        Ok(Self {
+            head: writer.head()?.into(),
+            writer: writer.into(),
+            readers: Mutex::default(),
+            is_soiled: true.into(),
+            changes: Convoy::default(),
+            name: name.into(),
+            space,
+            folder,
+            encoder,
+        })
+    }
+
+    /// `work` sees every write that any node has acknowledged.
+    pub fn read<T>(&self, ledger: &Ledger, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
+        self.catch_up(ledger)?;
+        let idle = lock(&self.readers).pop();
+        let open = || Mirror::open(&self.folder, &self.name, self.encoder.clone(), Timestamp::now);
+        let reader = idle.map_or_else(open, Ok)?;
+        let outcome = work(&reader);
+        lock(&self.readers).push(reader);
+        outcome
+    }
+
+    pub fn catch_up(&self, ledger: &Ledger) -> Result<()> {
+        let wanted = ledger.head(&self.space)?;
+        if *lock(&self.head) != wanted {
+            let writer = lock(&self.writer);
+            if *lock(&self.head) != wanted {
+                self.follow(ledger, &writer)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Its events are in the ledger, and on disk, when this returns.
+    pub fn change(&self, ledger: &Ledger, change: Change) -> Result<()> {
+        self.changes.ride(change, |changes| self.commit(ledger, changes))?
+    }
+
+    /// The mirror commits after the ledger, so it never holds what the ledger lacks.
+    fn commit(&self, ledger: &Ledger, changes: Vec<Change>) -> Result<Vec<Result<()>>> {
+        let writer = lock(&self.writer);
+        self.follow(ledger, &writer)?;
+        let mut answers = None;
+        let kept = writer.batch(|| {
+            let (mut parcels, mut outcomes) = (Vec::new(), Vec::new());
+            for Change { member, work } in changes {
+                let mut events = Vec::new();
+                let acted = writer.act(&member.user, || work(&writer));
+                outcomes.push(acted.map(|written| events.extend(written.into_iter().map(Ok))));
+                parcels.push(Parcel { member, events });
+            }
+            let receipts = ledger.append(&self.space, &parcels)?;
+            let verdicts: Vec<_> = receipts.iter().map(|receipts| verdict(receipts)).collect();
+            let is_whole = verdicts.iter().all(Result::is_ok);
+            answers = Some(outcomes.into_iter().zip(verdicts).map(|it| it.0.and(it.1)).collect());
+            if !is_whole {
+                bail!("the ledger refused an event, so the mirror takes the rest from it");
+            }
+            Ok(())
+        });
+        let Some(answers) = answers else { return kept.map(|()| Vec::new()) };
+        // The writes are safe whatever happens now, and the next reader tries again.
+        let _ = self.follow(ledger, &writer);
+        Ok(answers)
+    }
+
+    fn follow(&self, ledger: &Ledger, writer: &Mirror) -> Result<()> {
+        // Only as far as the ledger had come at first, or a busy one would keep it here.
+        let mut goal = None;
+        loop {
+            let Some((events, head)) = ledger.page(&self.space, &writer.head()?)? else {
+                self.is_soiled.store(true, Ordering::Relaxed);
+                writer.clear()?;
+                continue;
+            };
+            self.is_soiled.fetch_or(writer.follow(&events)?, Ordering::Relaxed);
+            let goal = *goal.get_or_insert(head.seq);
+            if events.last().is_none_or(|last| last.seq >= goal) {
+                break;
+            }
+        }
+        *lock(&self.head) = writer.head()?;
+        if self.is_soiled.load(Ordering::Relaxed) && ledger.purge().and(writer.purge()).is_ok() {
+            self.is_soiled.store(false, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}
+
+fn verdict(receipts: &[Receipt]) -> Result<()> {
+    match receipts.iter().find(|it| !matches!(it.status, Outcome::Stored | Outcome::Known)) {
+        Some(refused) => {
+            Err(Problem::forbidden(refused.reason.as_deref().unwrap_or_default()).into())
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,23 @@
+//! Teams: a real server, on SQLite and on PostgreSQL.
+
+/// Makes each function that takes a `Database` a test on both.
+macro_rules! on_both {
+    ($($name:ident),+ $(,)?) => {$(
+        mod $name {
+            use crate::team::rig::Database;
+
+            #[test]
+            fn sqlite() {
+                super::$name(Database::Sqlite);
+            }
+
+            #[test]
+            fn postgres() {
+                super::$name(Database::Postgres);
+            }
+        }
+    )+};
+}
+
+mod events;
+pub mod rig;
