@@ -227,6 +227,7 @@ fn describe_fact(fact: &Fact) -> Value {
     json!({
         "id": fact.id, "type": "fact", "content": fact.text, "why": fact.why, "kind": fact.kind,
         "status": fact.status, "trust": fact.trust, "stale": fact.stale, "created_at": fact.created_at,
+        "author": fact.author,
     })
 }
 

@@ -53,9 +53,11 @@ pub fn run(home: &Home, Arguments { status, limit, offset, json }: Arguments) ->
     Ok(())
 }
 
-/// What sets a fact apart from an active, stated fact of the project.
+/// What sets a fact apart from an active fact of the project that I stated.
 pub fn marks(fact: &Fact) -> String {
+    let author = fact.author.as_ref().map(|author| format!("from {author}"));
     let marks = [
+        author.as_deref(),
         (fact.status != Status::Active).then_some(fact.status.as_str()),
         fact.stale.then_some("stale"),
         fact.pinned.then_some("pinned"),

@@ -5,7 +5,7 @@ use console::{Key, Term, style};
 use crosslore_memory::{Change, Conflict, Doubt, Fact, Project, Source, Store, Trust};
 use dialoguer::Input;
 
-use super::show::source;
+use super::show::{by_whom, source};
 use crate::home::Home;
 use crate::terminal::{describe, hint, is_attended, local_day, plural, say, say_json};
 
@@ -48,12 +48,11 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 fn present(doubt: &Doubt, progress: &str) -> Result<()> {
     let (title, reason) = match doubt {
         Doubt::Conflict(_) => ("conflict", "these may not both hold".into()),
+        Doubt::Rivals(_) => ("two edits", "each was made without seeing the other".into()),
         Doubt::Quarantined(_) => {
             ("quarantined", "an agent took it from a file, page or tool result".into())
         }
-        Doubt::Stale(fact) => {
-            ("stale", format!("this checkout no longer has {}", fact.missing.join(", ")))
-        }
+        Doubt::Stale(fact) => ("stale", fact.staleness().unwrap_or_default()),
         Doubt::Candidate(fact) if fact.trust == Trust::Observed => {
             ("candidate", "seen once in the work".into())
         }
@@ -64,7 +63,7 @@ fn present(doubt: &Doubt, progress: &str) -> Result<()> {
     };
     say!("{progress}{}: {reason}", style(title).bold());
     for (label, fact) in facts_of(doubt) {
-        say!("  {label}{}  {}", style(&fact.id).yellow(), fact.sentence());
+        say!("  {label}{}  {}{}", style(&fact.id).yellow(), fact.sentence(), by_whom(fact));
         let indent = " ".repeat(label.len() + fact.id.len());
         say!(
             "  {indent}  {}",
@@ -76,7 +75,9 @@ fn present(doubt: &Doubt, progress: &str) -> Result<()> {
 
 fn facts_of(doubt: &Doubt) -> Vec<(&'static str, &Fact)> {
     match doubt {
-        Doubt::Conflict(pair) => vec![("newer  ", &pair.newer), ("older  ", &pair.older)],
+        Doubt::Conflict(pair) | Doubt::Rivals(pair) => {
+            vec![("newer  ", &pair.newer), ("older  ", &pair.older)]
+        }
         Doubt::Quarantined(fact) | Doubt::Stale(fact) | Doubt::Candidate(fact) => vec![("", fact)],
     }
 }
@@ -112,6 +113,7 @@ impl Review {
     fn ask(&self, doubt: &Doubt) -> Result<Option<String>> {
         let keys = match doubt {
             Doubt::Conflict(_) => "keep [n]ewer  keep [o]lder  keep [b]oth",
+            Doubt::Rivals(_) => "keep [n]ewer  keep [o]lder",
             _ => "[a]ccept  [e]dit  [d]rop",
         };
         loop {
@@ -125,6 +127,8 @@ impl Review {
                 (Key::Char(key), Doubt::Conflict(pair)) => {
                     self.settle(key.to_ascii_lowercase(), pair)?
                 }
+                (Key::Char('n' | 'N'), Doubt::Rivals(pair)) => Some(self.keep(&pair.newer)?),
+                (Key::Char('o' | 'O'), Doubt::Rivals(pair)) => Some(self.keep(&pair.older)?),
                 (
                     Key::Char(key),
                     Doubt::Quarantined(fact) | Doubt::Stale(fact) | Doubt::Candidate(fact),
@@ -146,6 +150,10 @@ impl Review {
         };
         self.store.prefer(&self.project, winner, loser)?;
         Ok(Some(format!("Kept {}, and retired {}.", winner.id, loser.id)))
+    }
+
+    fn keep(&self, version: &Fact) -> Result<String> {
+        self.store.keep_version(version).map(|()| "Kept that version.".into())
     }
 
     fn decide(&self, key: char, fact: &Fact) -> Result<Option<String>> {

@@ -95,12 +95,7 @@ fn show_fact(story: &Story) -> Result<()> {
             explanation.reason
         )),
     )?;
-    field(
-        "stale",
-        list(&fact.missing)
-            .map(|missing| format!("this checkout no longer has {missing}"))
-            .as_deref(),
-    )?;
+    field("stale", fact.staleness().as_deref())?;
     field(
         "conflicts",
         list(&explanation.conflicts).map(|ids| format!("{ids}; see `crosslore review`")).as_deref(),
@@ -108,6 +103,7 @@ fn show_fact(story: &Story) -> Result<()> {
     replaces.iter().try_for_each(|loser| field("replaces", Some(&named(loser))))?;
     field("replaced by", replaced_by.as_ref().map(named).as_deref())?;
     field("trust", Some(fact.trust.as_str()))?;
+    field("author", fact.author.as_deref())?;
     field("source", Some(&source(fact)))?;
     field("from", describe_origin(origin, None).as_deref())?;
     field("quote", fact.quote.as_deref())?;
@@ -130,7 +126,7 @@ fn show_fact(story: &Story) -> Result<()> {
         say!("\nVersions");
         for version in versions {
             let label = format!("{}  {:<18}", local_time(version.updated_at), version.written_as());
-            say!("  {}  {}", style(label).dim(), version.sentence());
+            say!("  {}  {}{}", style(label).dim(), version.sentence(), by_whom(version));
         }
     }
     Ok(())
@@ -169,6 +165,11 @@ pub fn describe_origin(origin: &Origin, page: Option<u32>) -> Option<String> {
     let title = origin.title.as_ref().filter(|it| !is_in_link(it)).map(|it| format!("\"{it}\""));
     let parts = [title, origin.link.clone(), page.map(|page| format!("page {page}"))];
     parts.into_iter().flatten().reduce(|parts, part| format!("{parts}, {part}"))
+}
+
+/// To put after a teammate's fact.
+pub fn by_whom(fact: &Fact) -> String {
+    fact.author.iter().map(|author| style(format!("  [from {author}]")).dim().to_string()).collect()
 }
 
 pub fn source(fact: &Fact) -> String {

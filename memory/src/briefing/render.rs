@@ -96,6 +96,7 @@ impl Entry {
     pub fn line(&self) -> String {
         let fact = &self.fact;
         let labels = [
+            fact.author.as_ref().map(|author| format!("from {author}")),
             (fact.status == Status::Candidate).then(|| "unconfirmed".into()),
             (fact.trust == Trust::Agent).then(|| "saved by an agent".into()),
             match fact.filing.body.expires {
@@ -104,8 +105,7 @@ impl Entry {
             },
             (fact.agent.as_ref().filter(|_| fact.trust == Trust::Imported))
                 .map(|source| format!("imported from {source}")),
-            fact.stale
-                .then(|| format!("stale: this checkout no longer has {}", fact.missing.join(", "))),
+            fact.staleness().map(|staleness| format!("stale: {staleness}")),
             self.newer.as_ref().map(|id| format!("may conflict with the newer [{id}]")),
         ];
         let labels: String =

@@ -2,6 +2,7 @@
 //!
 //! Facts with the same wording are a group. It is shown once, and commands act on all of it.
 
+mod anchor;
 mod change;
 mod correct;
 mod forget;
@@ -46,7 +47,7 @@ pub struct Fact {
     pub scope: Scope,
     pub status: Status,
     pub trust: Trust,
-    /// It names something that this checkout had and has lost.
+    /// It names something that this checkout has lost, or that only its author's had.
     pub stale: bool,
     /// The files, scripts and symbols that make it stale.
     pub missing: Vec<String>,
@@ -195,7 +196,7 @@ impl Body {
                 _ => path.into(),
             }
         };
-        Self {
+        let body = Self {
             text: text.into(),
             why: None,
             kind,
@@ -215,6 +216,8 @@ impl Body {
             session: None,
             expires: None,
             undated: false,
-        }
+            present: Vec::new(),
+        };
+        Self { present: anchor::Tree::new(&place.checkout).present(&body), ..body }
     }
 }

@@ -1,4 +1,4 @@
-//! What waits for a person's word: conflicts, and quarantined, stale and candidate facts.
+//! What waits for a person's word: conflicts, rival edits, and quarantined, stale and candidate facts.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -18,6 +18,8 @@ pub struct Conflict {
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Doubt {
     Conflict(Box<Conflict>),
+    /// Two versions of one fact, from machines that had not synced. The newer is briefed.
+    Rivals(Box<Conflict>),
     Quarantined(Fact),
     Stale(Fact),
     Candidate(Fact),
@@ -32,6 +34,8 @@ impl Store {
         };
         let mut doubts: Vec<_> =
             conflicts.iter().map(|pair| Doubt::Conflict(pair.clone().into())).collect();
+        let rivals = self.read(|| self.rivals(project))?;
+        doubts.extend(rivals.into_iter().map(|pair| Doubt::Rivals(pair.into())));
         let facts = self.list(project, &Listing { status: None, offset: 0, limit: None })?;
         let others = || facts.iter().filter(|fact| !is_contested(fact));
         doubts.extend(
@@ -73,6 +77,15 @@ impl Store {
         })
     }
 
+    /// Makes `version` the only live one of its fact.
+    pub fn keep_version(&self, version: &Fact) -> Result<()> {
+        self.write(|| {
+            // It may have been erased meanwhile.
+            let fact = self.current(version.filing.space, &version.id)?;
+            self.revise(&fact, &version.body(), self.now()).map(drop)
+        })
+    }
+
     /// Settles a conflict by saying that both hold.
     pub fn keep_both(&self, conflict: &Conflict) -> Result<()> {
         self.write(|| {
@@ -88,6 +101,19 @@ impl Store {
             }
             Ok(())
         })
+    }
+
+    /// Each live version that reads otherwise than the one that is shown.
+    fn rivals(&self, project: &Project) -> Result<Vec<Conflict>> {
+        let condition = format!("standing = 'rival' AND {} ORDER BY seq DESC", project.holds());
+        let mut pairs = Vec::new();
+        for older in self.select(&condition, ())?.into_iter().filter(Fact::is_live) {
+            let newer = self.current(older.filing.space, &older.id)?;
+            if newer.sentence() != older.sentence() {
+                pairs.push(Conflict { newer, older });
+            }
+        }
+        Ok(pairs)
     }
 
     /// The flagged pairs of which both are still live.

@@ -55,6 +55,9 @@ pub(crate) struct Body {
     /// Relative to the repository.
     #[serde(default)]
     pub paths: Vec<String>,
+    /// The files and scripts that it names and its author's checkout had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub present: Vec<String>,
     /// The subfolder, and the branch other than the main one, where it was said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Action, Event, Header};
+use super::{Action, Body, Event, Header};
 use crate::find_secret;
 use crate::id::{is_id, sha256_hex};
 use crate::text::visible;
@@ -47,8 +47,9 @@ impl Foreign {
         let body = event.parse_body();
         refuse_secrets_in(json, &body)?;
         for body in body.iter() {
-            let told = [&body.why, &body.quote, &body.agent, &body.session].into_iter().flatten();
-            let mut told = told.chain([&body.text, &self.author]);
+            let Body { why, quote, agent, session, folder, branch, paths, conflicts, .. } = body;
+            let told = [why, quote, agent, session, folder, branch].into_iter().flatten();
+            let mut told = told.chain(paths).chain(conflicts).chain([&body.text, &self.author]);
             ensure!(told.all(|text| visible(text) == **text), "it holds hidden characters");
         }
         Ok(header)

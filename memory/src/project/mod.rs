@@ -99,6 +99,11 @@ impl Project {
         self
     }
 
+    /// A server's has none.
+    pub(crate) fn has_checkout(&self) -> bool {
+        self.spaces.iter().any(|space| space.1 == Scope::Personal)
+    }
+
     pub(crate) fn spaces(&self) -> impl Iterator<Item = i64> {
         self.spaces.iter().map(|space| space.0)
     }
