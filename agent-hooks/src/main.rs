@@ -16,6 +16,7 @@ mod reading;
 mod reopen;
 mod rules;
 mod state;
+mod team;
 mod terminal;
 mod web;
 mod worker;

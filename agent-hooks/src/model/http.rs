@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde_json::Value;
-use ureq::http::HeaderMap;
 use ureq::{Agent, Timeout};
 
 use super::{Cause, Failure};
@@ -59,7 +57,7 @@ impl Endpoint {
         if let Cause::Unavailable(_) = failure.cause {
             failure.cause = match header(response.headers(), "x-should-retry") {
                 Some("false") => Cause::BadAnswer,
-                _ => Cause::Unavailable(retry_after(response.headers())),
+                _ => Cause::Unavailable(web::retry_after(response.headers())),
             };
         }
         Err(failure)
@@ -94,14 +92,4 @@ fn message(body: &str) -> String {
         Some(message) => format!("{message} ({})", names.join(", ")),
         None => body.into(),
     }
-}
-
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = |name| Duration::try_from_secs_f64(header(headers, name)?.parse().ok()?).ok();
-    let until_date = || {
-        let parser = jiff::fmt::rfc2822::DateTimeParser::new();
-        let date = parser.parse_timestamp(header(headers, "retry-after")?).ok()?;
-        date.duration_since(Timestamp::now()).try_into().ok()
-    };
-    seconds("retry-after-ms").map(|wait| wait / 1000).or(seconds("retry-after")).or_else(until_date)
 }

@@ -7,10 +7,12 @@ mod held;
 mod pending;
 mod stamps;
 
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crosslore_memory::create_private_folder;
+use anyhow::{Context, Result};
+use crosslore_memory::{create_private_folder, private_file};
 use sha2::{Digest, Sha256};
 
 pub use health::Health;
@@ -30,6 +32,17 @@ impl State {
         let spare = dirs::cache_dir()
             .map(|cache| cache.join("crosslore").join(file_name(&home.folder().to_string_lossy())));
         Self { folders: [home.folder().join("state")].into_iter().chain(spare).collect() }
+    }
+
+    /// Waits for the lock called `name`, and holds it until the file is closed.
+    pub fn lock(home: &Home, name: &str) -> Result<File> {
+        let path = home.folder().join("state").join(format!("{name}.lock"));
+        let lock = || -> io::Result<File> {
+            path.parent().map(create_private_folder).transpose()?;
+            let file = private_file().open(&path)?;
+            file.lock().map(|()| file)
+        };
+        lock().with_context(|| format!("could not lock {}", path.display()))
     }
 
     fn paths<'a>(&'a self, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {

@@ -192,3 +192,38 @@ CREATE TABLE imported (
 ) WITHOUT ROWID;
 CREATE INDEX imported_by_session ON imported (session);
 CREATE INDEX imported_by_fact ON imported (fact);
+
+-- What a membership syncs: one scope of the project that owns `space`. Its key is not in this file.
+CREATE TABLE channels (
+    id INTEGER PRIMARY KEY,
+    membership TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    space INTEGER NOT NULL,
+    seq INTEGER NOT NULL DEFAULT 0, -- with `chain`, the server's head as far as it was pulled
+    chain TEXT NOT NULL DEFAULT '',
+    examined INTEGER NOT NULL DEFAULT 0, -- the last event here when nothing was left to send
+    terms TEXT NOT NULL DEFAULT '', -- the role, the setting and the spaces at that time
+    needs_purge INTEGER NOT NULL DEFAULT 0, -- the files may hold what a received erasure took
+    rewritten_at INTEGER, -- when the server's past was found changed, until that is acknowledged
+    UNIQUE (membership, scope)
+);
+
+-- What a channel's server holds, has lost or has refused.
+CREATE TABLE exchanged (
+    channel INTEGER NOT NULL,
+    fact TEXT NOT NULL,
+    event TEXT NOT NULL,
+    state TEXT NOT NULL,
+    since INTEGER NOT NULL,
+    author TEXT, -- as the server stamped it, if it ever held the event
+    reason TEXT, -- why it was refused, there or here
+    PRIMARY KEY (channel, fact, event)
+) WITHOUT ROWID;
+CREATE INDEX unsettled ON exchanged (channel) WHERE state != 'held' OR reason NOT NULL;
+
+-- Puts that came without a body, as JSON, until their erasure comes too.
+CREATE TABLE bare (channel INTEGER NOT NULL, fact TEXT NOT NULL, event TEXT NOT NULL);
+CREATE INDEX bare_by_fact ON bare (channel, fact);
+
+-- Versions that the person has accepted, though an agent or the extractor wrote them.
+CREATE TABLE accepted (event TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -1,0 +1,122 @@
+//! This machine's ties to team servers, in the one file that holds their keys.
+//!
+//! The store knows a membership only by its id, which goes with the project through links and
+//! merges. A store that has never heard of it, such as an old backup, is matched by the folder.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use crosslore_memory::team::wire::Member;
+use crosslore_memory::{Project, Store};
+use serde::{Deserialize, Serialize};
+
+use super::{Client, Key, Server};
+use crate::config::replace_file;
+use crate::home::Home;
+use crate::place;
+use crate::state::State;
+use crate::terminal::read_text;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Membership {
+    pub id: String,
+    pub server: Server,
+    pub key: Key,
+    /// As the server last told it.
+    pub member: Member,
+    /// Where `join` ran, and the remote there.
+    pub folder: PathBuf,
+    pub origin: Option<String>,
+}
+
+impl Membership {
+    pub fn file(home: &Home) -> PathBuf {
+        home.folder().join("teams.json")
+    }
+
+    pub fn all(home: &Home) -> Result<Vec<Self>> {
+        let path = Self::file(home);
+        let text = match read_text(&path) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                return Ok(Vec::new());
+            }
+            text => text.with_context(|| format!("could not read {}", path.display()))?,
+        };
+        // The parser's own message could quote a key.
+        serde_json::from_str(&text).ok().with_context(|| {
+            format!("{} is damaged; remove it, and run `crosslore join` again", path.display())
+        })
+    }
+
+    pub fn of(home: &Home, store: &Store, project: &Project) -> Result<Option<Self>> {
+        Ok(Self::all_of(home, store, project)?.into_iter().next())
+    }
+
+    /// There are several only after joined projects have turned out to be one.
+    pub fn all_of(home: &Home, store: &Store, project: &Project) -> Result<Vec<Self>> {
+        let mut found = Vec::new();
+        for membership in Self::all(home)? {
+            let is_its = match store.is_member(project, &membership.id)? {
+                Some(is_its) => is_its,
+                None => membership.project(store)?.is_some_and(|it| it.is_same_as(project)),
+            };
+            found.extend(is_its.then_some(membership));
+        }
+        Ok(found)
+    }
+
+    /// None if the store does not know it, and its folder is gone or holds another repository.
+    pub fn project(&self, store: &Store) -> Result<Option<Project>> {
+        let place = place::of(&self.folder);
+        match store.joined_project(&self.id, &place)? {
+            None if self.folder.is_dir() && place.origin == self.origin => {
+                store.project(&place).map(Some)
+            }
+            project => Ok(project),
+        }
+    }
+
+    pub fn client(&self) -> Client {
+        Client::new(&self.server, &self.key)
+    }
+
+    pub fn save(&self, home: &Home) -> Result<()> {
+        change(home, |all| match all.iter_mut().find(|it| it.id == self.id) {
+            Some(old) => *old = self.clone(),
+            None => all.push(self.clone()),
+        })
+    }
+
+    /// Keeps what the server now says of this key.
+    pub fn refresh(&mut self, home: &Home, member: Member) -> Result<()> {
+        if member == self.member {
+            return Ok(());
+        }
+        self.member = member;
+        change(home, |all| {
+            let same = all.iter_mut().filter(|it| it.id == self.id && it.key == self.key);
+            same.for_each(|it| it.member = self.member.clone());
+        })
+    }
+
+    pub fn remove(&self, home: &Home) -> Result<()> {
+        change(home, |all| all.retain(|it| it.id != self.id))
+    }
+}
+
+fn change(home: &Home, change: impl FnOnce(&mut Vec<Membership>)) -> Result<()> {
+    let _lock = State::lock(home, "teams")?;
+    let (path, mut all) = (Membership::file(home), Membership::all(home)?);
+    change(&mut all);
+    if all.is_empty() && path.exists() {
+        return fs::remove_file(&path)
+            .with_context(|| format!("could not remove {}", path.display()));
+    }
+    replace_file(&path, &serde_json::to_string_pretty(&all)?)
+}
