@@ -53,6 +53,11 @@ pub const AGENT_MEMORIES: Setting = Setting {
     about: "Take in what Claude Code and Codex write to their own memories",
     default: Value::Switch(true),
 };
+pub const SHARE: Setting = Setting {
+    key: "share",
+    about: "What a team gets: all project facts, or those you have written or reviewed",
+    default: Value::Choice(&["all", "reviewed"]),
+};
 pub const ENCODER: Setting = Setting {
     key: "encoder",
     about: "Search by meaning with: a model on the hub, a folder, fastembed:NAME, or off",
@@ -115,6 +120,7 @@ pub const SETTINGS: &[Setting] = &[
     INJECT,
     BRIEFING_TOKENS,
     AGENT_MEMORIES,
+    SHARE,
     ENCODER,
     ENCODER_RUNTIME,
     MODEL,
@@ -166,7 +172,7 @@ impl Setting {
                 Ok(number) if (least..=most).contains(&number) => Ok(number.into()),
                 _ => bail!("{} is a whole number from {least} to {most}, not {typed:?}", self.key),
             },
-            (Value::Choice(words), "" | "false" | "no" | "none") => Ok(words[0].into()),
+            (Value::Choice(["off", ..]), "" | "false" | "no" | "none") => Ok("off".into()),
             (Value::Choice(words), word) if words.contains(&word) => Ok(word.into()),
             (Value::Choice(words), _) => bail!("{} is one of: {}", self.key, words.join(", ")),
             (Value::Text(shape, is_valid), _) => {

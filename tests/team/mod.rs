@@ -21,3 +21,4 @@ macro_rules! on_both {
 
 mod events;
 pub mod rig;
+mod sync;

@@ -11,8 +11,10 @@ mod forget;
 mod handoff;
 mod import;
 mod install;
+mod join;
 #[cfg(feature = "server")]
 mod key;
+mod leave;
 mod link;
 mod list;
 mod mcp;
@@ -28,6 +30,7 @@ mod search;
 mod serve;
 mod show;
 mod status;
+mod sync;
 mod timeline;
 mod update;
 mod verify;
@@ -103,6 +106,12 @@ enum Command {
     /// Keep one set of rules for all your agents
     #[command(subcommand)]
     Rules(rules::Action),
+    /// Share this project's facts with a team, through its server
+    Join(join::Arguments),
+    /// Exchange facts with the team now, and not in the background
+    Sync(sync::Arguments),
+    /// Stop syncing this project, and remove its key
+    Leave,
     /// Run a server for teams
     #[cfg(feature = "server")]
     Serve(serve::Arguments),
@@ -148,7 +157,31 @@ impl Cli {
             Err(_) if matches!(self.command, Command::Hook { .. }) => return Ok(()),
             home => home?,
         };
-        match self.command {
+        let passes_on = self.command.may_change_facts().then(|| home.clone());
+        let outcome = self.command.run(home);
+        passes_on.iter().for_each(sync::pass_on);
+        outcome
+    }
+}
+
+impl Command {
+    fn may_change_facts(&self) -> bool {
+        use Command::{Add, Backup, Forget, Handoff, Import, Retire, Review, Update};
+        matches!(
+            self,
+            Add(_)
+                | Update(_)
+                | Retire(_)
+                | Forget(_)
+                | Review(_)
+                | Handoff(_)
+                | Import(_)
+                | Backup(_)
+        )
+    }
+
+    fn run(self, home: Home) -> Result<()> {
+        match self {
             Command::Install(arguments) => install::install(&home, arguments),
             Command::Uninstall(arguments) => install::uninstall(&home, arguments),
             Command::Import(arguments) => import::run(&home, arguments),
@@ -174,6 +207,9 @@ impl Cli {
             Command::Serve(arguments) => serve::run(&home, arguments),
             #[cfg(feature = "server")]
             Command::Key(action) => key::run(&home, action),
+            Command::Join(arguments) => join::run(&home, arguments),
+            Command::Sync(arguments) => sync::run(&home, arguments),
+            Command::Leave => leave::run(&home),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),
@@ -184,7 +220,7 @@ impl Cli {
             Command::Verify(arguments) => verify::run(&home, arguments),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Self::command(), "crosslore", &mut script);
+                clap_complete::generate(shell, &mut Cli::command(), "crosslore", &mut script);
                 say!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(())
             }

@@ -7,6 +7,7 @@ use dialoguer::Input;
 
 use super::show::{by_whom, source};
 use crate::home::Home;
+use crate::team;
 use crate::terminal::{describe, hint, is_attended, local_day, plural, say, say_json};
 
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ use crate::terminal::{describe, hint, is_attended, local_day, plural, say, say_j
                   `crosslore retire`."
 )]
 pub struct Arguments {
-    /// Make these facts active, as if you had stated them
+    /// Make these facts active, as if you had stated them, and let the team have them
     #[arg(long, value_name = "ID", num_args = 1..)]
     accept: Vec<String>,
     #[arg(long, conflicts_with = "accept")]
@@ -31,18 +32,27 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         }
         return Ok(());
     }
-    let doubts = store.doubts(&project)?;
+    let doubts = doubts(home, &store, &project)?;
     if arguments.json {
         return say_json(&doubts);
     }
     if doubts.is_empty() {
         hint!("Nothing to review.");
     } else if is_attended() && std::io::stdout().is_terminal() {
-        Review { store, project, term: Term::stdout() }.walk(&doubts)?;
+        Review { home: home.clone(), store, project, term: Term::stdout() }.walk(&doubts)?;
     } else {
         doubts.iter().try_for_each(|doubt| present(doubt, ""))?;
     }
     Ok(())
+}
+
+fn doubts(home: &Home, store: &Store, project: &Project) -> Result<Vec<Doubt>> {
+    let mut doubts = store.doubts(project)?;
+    let is_candidate = |doubt: &Doubt| matches!(doubt, Doubt::Candidate(_));
+    let place = doubts.iter().position(is_candidate).unwrap_or(doubts.len());
+    let withheld = team::withheld(home, store, project)?;
+    doubts.splice(place..place, withheld.into_iter().map(Doubt::Withheld));
+    Ok(doubts)
 }
 
 fn present(doubt: &Doubt, progress: &str) -> Result<()> {
@@ -59,6 +69,7 @@ fn present(doubt: &Doubt, progress: &str) -> Result<()> {
         Doubt::Candidate(fact) if fact.trust == Trust::Agent => {
             ("candidate", "saved by an agent, and not cleared".into())
         }
+        Doubt::Withheld(_) => ("not shared yet", "the team gets it if you accept it".into()),
         Doubt::Candidate(_) => ("candidate", "it may not be a lasting fact".into()),
     };
     say!("{progress}{}: {reason}", style(title).bold());
@@ -78,11 +89,15 @@ fn facts_of(doubt: &Doubt) -> Vec<(&'static str, &Fact)> {
         Doubt::Conflict(pair) | Doubt::Rivals(pair) => {
             vec![("newer  ", &pair.newer), ("older  ", &pair.older)]
         }
-        Doubt::Quarantined(fact) | Doubt::Stale(fact) | Doubt::Candidate(fact) => vec![("", fact)],
+        Doubt::Quarantined(fact)
+        | Doubt::Stale(fact)
+        | Doubt::Candidate(fact)
+        | Doubt::Withheld(fact) => vec![("", fact)],
     }
 }
 
 struct Review {
+    home: Home,
     store: Store,
     project: Project,
     term: Term,
@@ -102,7 +117,7 @@ impl Review {
             let Some(outcome) = self.ask(doubt)? else { break };
             say!("  {}", style(outcome).green());
         }
-        match self.store.doubts(&self.project)?.len() {
+        match self::doubts(&self.home, &self.store, &self.project)?.len() {
             0 => say!("\nNothing is left to review."),
             left => say!("\n{} left to review.", plural(left, "item")),
         }
@@ -131,7 +146,10 @@ impl Review {
                 (Key::Char('o' | 'O'), Doubt::Rivals(pair)) => Some(self.keep(&pair.older)?),
                 (
                     Key::Char(key),
-                    Doubt::Quarantined(fact) | Doubt::Stale(fact) | Doubt::Candidate(fact),
+                    Doubt::Quarantined(fact)
+                    | Doubt::Stale(fact)
+                    | Doubt::Candidate(fact)
+                    | Doubt::Withheld(fact),
                 ) => self.decide(key.to_ascii_lowercase(), fact)?,
                 _ => None,
             };

@@ -2,8 +2,10 @@
 
 use crosslore_memory::{Briefing, Fact, Recall, Status, Warning};
 
+use crate::home::Home;
 use crate::reading::Reading;
 use crate::state::Health;
+use crate::team::{Attempt, Membership};
 use crate::terminal::plural;
 
 /// One failure is usually a lock that passes.
@@ -85,4 +87,15 @@ pub fn failing(health: &Health) -> Option<String> {
     let count = health.failed_captures().len();
     (count >= FAILURES_WORTH_TELLING)
         .then(|| format!("capture has failed {count} times in a row; run `crosslore doctor`"))
+}
+
+/// To be offline passes by itself, but a key that is refused stays so.
+pub fn shut_out(home: &Home) -> Option<String> {
+    let memberships = Membership::all(home).ok()?;
+    let Membership { server, member, .. } =
+        memberships.iter().find(|it| Attempt::last(home, it).is_shut_out)?;
+    Some(format!(
+        "{server} refuses your key for {}; run `crosslore join` with a new one",
+        member.project
+    ))
 }

@@ -1,6 +1,6 @@
 //! Session start: catches up other sessions, and briefs.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use crosslore_memory::{Briefing, BriefingRequest, Occasion};
@@ -11,10 +11,12 @@ use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::importing::Look;
 use crate::reading::{self, Reading};
-use crate::{briefing, instructions, rules};
+use crate::{briefing, instructions, rules, team};
 
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
 const PATIENCE: Duration = Duration::from_millis(200);
+/// How far a pull may run past the time for reading.
+const PULL_OVERTIME: Duration = Duration::from_millis(200);
 
 /// `source` says why the session starts.
 pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
@@ -49,12 +51,16 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     voice::begin_capture(said.clone());
     let news = reading::catch_up(call.state, &store, &project, Some(call.deadline));
     let arrivals = call.arrivals(&store, &project, Look::Glance);
-    if arrivals.take(&config) || news.has_changes {
+    let has_changes = arrivals.take(&config) || news.has_changes;
+    let (before, latest) = (Instant::now(), call.deadline + PULL_OVERTIME);
+    let has_pulled = !project.is_paused() && team::pull_if_old(call.home, &store, &project, latest);
+    // A slow server does not cost the briefing its check.
+    let deadline = latest.min(call.deadline + before.elapsed());
+    if has_changes || has_pulled {
         briefing = brief()?;
         said = tell(&briefing, &news);
     }
-    if let Ok(Some(fuller)) =
-        briefing::check(&store, &project, &request, &briefing, Some(call.deadline))
+    if let Ok(Some(fuller)) = briefing::check(&store, &project, &request, &briefing, Some(deadline))
     {
         briefing = fuller;
         said = tell(&briefing, &news);
@@ -72,6 +78,7 @@ fn reply(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> R
         notice::briefed(briefing, call.payload.session.as_deref()),
         notice::news(news),
         notice::failing(&call.state.health()),
+        notice::shut_out(call.home),
     ]);
     let notice = notice.filter(|_| config.is_on(&config::NOTICES));
     Reply { context: briefing.text.clone(), notice }

@@ -7,7 +7,7 @@ mod held;
 mod pending;
 mod stamps;
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -36,13 +36,18 @@ impl State {
 
     /// Waits for the lock called `name`, and holds it until the file is closed.
     pub fn lock(home: &Home, name: &str) -> Result<File> {
-        let path = home.folder().join("state").join(format!("{name}.lock"));
-        let lock = || -> io::Result<File> {
-            path.parent().map(create_private_folder).transpose()?;
-            let file = private_file().open(&path)?;
-            file.lock().map(|()| file)
-        };
-        lock().with_context(|| format!("could not lock {}", path.display()))
+        let file = lock_file(home, name)?;
+        file.lock().with_context(|| format!("could not take the lock {name}")).map(|()| file)
+    }
+
+    /// None if another process holds it.
+    pub fn try_lock(home: &Home, name: &str) -> Result<Option<File>> {
+        let file = lock_file(home, name)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(error) => Err(error).with_context(|| format!("could not take the lock {name}")),
+        }
     }
 
     fn paths<'a>(&'a self, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {
@@ -62,4 +67,11 @@ impl State {
 /// Safe as a name whatever `key` holds.
 pub fn file_name(key: &str) -> String {
     Sha256::digest(key).iter().take(10).map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn lock_file(home: &Home, name: &str) -> Result<File> {
+    let folder = home.folder().join("state");
+    let path = folder.join(format!("{name}.lock"));
+    let file = create_private_folder(&folder).and_then(|()| private_file().open(&path));
+    file.with_context(|| format!("could not write {}", path.display()))
 }

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Result;
+use crosslore_memory::Store;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -18,15 +20,20 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5 * 60);
 const FRESH_FOR: Duration = Duration::from_secs(30);
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Attempt {
-    /// When the last one began.
-    pub at: Option<Timestamp>,
     pub succeeded_at: Option<Timestamp>,
-    /// Of the last one that ended, if it failed.
+    /// Of the last one, if it failed.
     pub error: Option<String>,
+    /// The server did not know the key, or had revoked it.
+    pub is_shut_out: bool,
     /// In a row.
-    pub failures: u32,
+    failures: u32,
+    /// The worker waits until then, or until the store has an event after `last_event`.
     retry_at: Option<Timestamp>,
+    last_event: i64,
+    /// No session's start pulls until then.
+    pull_at: Option<Timestamp>,
 }
 
 impl Attempt {
@@ -35,41 +42,67 @@ impl Attempt {
         serde_json::from_slice(&json).unwrap_or_default()
     }
 
-    /// A time in the future was written by a clock that has been set back since.
     pub fn is_old(&self) -> bool {
-        let now = Timestamp::now();
-        self.at.is_none_or(|at| at > now || at + FRESH_FOR <= now)
+        self.error.is_some() || !is_ahead(self.succeeded_at.map(|at| at + FRESH_FOR))
     }
 
-    pub fn is_backing_off(&self) -> bool {
-        let now = Timestamp::now();
-        self.retry_at.is_some_and(|at| now < at && at <= now + LONGEST_WAIT)
+    pub fn is_backing_off(&self, store: &Store) -> Result<bool> {
+        Ok(is_ahead(self.retry_at) && store.last_event()? == self.last_event)
     }
 
-    pub fn begin(home: &Home, membership: &Membership) {
-        Self { at: Some(Timestamp::now()), ..Self::last(home, membership) }.write(home, membership);
+    pub(super) fn may_pull(&self) -> bool {
+        !is_ahead(self.pull_at)
     }
 
-    pub fn end(home: &Home, membership: &Membership, error: Option<&anyhow::Error>) {
+    /// After a pull that took all of its time, sessions leave pulling to the worker for a while.
+    pub(super) fn note_pull(home: &Home, membership: &Membership, is_slow: bool) -> Result<()> {
+        let pull_at = Some(Timestamp::now() + if is_slow { LONGEST_WAIT } else { FRESH_FOR });
+        Self { pull_at, ..Self::last(home, membership) }.write(home, membership)
+    }
+
+    pub fn note(
+        home: &Home,
+        store: &Store,
+        membership: &Membership,
+        error: Option<&anyhow::Error>,
+    ) -> Result<()> {
         let (last, now) = (Self::last(home, membership), Timestamp::now());
         let attempt = match error {
-            None => Self { at: last.at, succeeded_at: Some(now), ..Self::default() },
+            None => {
+                Self { succeeded_at: Some(now), pull_at: Some(now + FRESH_FOR), ..Self::default() }
+            }
             Some(error) => {
-                let asked = error.downcast_ref().and_then(Error::retry_after).unwrap_or_default();
+                let answer = error.downcast_ref();
+                let asked = answer.and_then(Error::retry_after).unwrap_or_default();
                 let wait = (FIRST_WAIT * (1 << last.failures.min(10))).max(asked).min(LONGEST_WAIT);
-                let failures = last.failures.saturating_add(1);
-                Self { error: Some(describe(error)), failures, retry_at: Some(now + wait), ..last }
+                Self {
+                    error: Some(describe(error)),
+                    is_shut_out: matches!(answer, Some(Error::Refused { status: 401, .. })),
+                    failures: last.failures.saturating_add(1),
+                    retry_at: Some(now + wait),
+                    last_event: store.last_event()?,
+                    ..last
+                }
             }
         };
-        attempt.write(home, membership);
+        attempt.write(home, membership)
     }
 
-    fn write(&self, home: &Home, membership: &Membership) {
-        let json = serde_json::to_string(self).unwrap_or_default();
-        let _ = replace_file(&file(home, membership), &json);
+    pub(super) fn remove(home: &Home, membership: &Membership) {
+        let _ = fs::remove_file(file(home, membership));
+    }
+
+    fn write(&self, home: &Home, membership: &Membership) -> Result<()> {
+        replace_file(&file(home, membership), &serde_json::to_string(self)?)
     }
 }
 
+/// A time further ahead than any wait was written by a clock that has been set back since.
+fn is_ahead(time: Option<Timestamp>) -> bool {
+    let now = Timestamp::now();
+    time.is_some_and(|time| now < time && time <= now + LONGEST_WAIT)
+}
+
 fn file(home: &Home, membership: &Membership) -> PathBuf {
-    home.folder().join("state").join("sync").join(&membership.id).join("attempt.json")
+    home.folder().join("state").join(format!("sync-{}.json", membership.id))
 }

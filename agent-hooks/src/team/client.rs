@@ -1,13 +1,13 @@
 //! JSON calls to a team server.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use crosslore_memory::team::wire::{API_VERSION, Cause, Failure, Member};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use ureq::Agent;
 use ureq::http::{Method, Request, Response};
+use ureq::{Agent, AsSendBody, Body};
 
 use super::{Key, Server};
 use crate::web;
@@ -32,11 +32,6 @@ pub enum Error {
 }
 
 impl Error {
-    /// The same call may well work later.
-    pub fn is_passing(&self) -> bool {
-        matches!(self, Self::Unreachable(_) | Self::Refused { status: 408 | 429 | 500.., .. })
-    }
-
     pub fn retry_after(&self) -> Option<Duration> {
         match self {
             Self::Refused { retry_after, .. } => *retry_after,
@@ -61,26 +56,22 @@ pub struct Client {
     agent: Agent,
     server: Server,
     key: Key,
-    patience: Duration,
+    deadline: Option<Instant>,
 }
 
 impl Client {
     pub fn new(server: &Server, key: &Key) -> Self {
-        Self::with(server, key, CALL_TIMEOUT, PATIENCE)
-    }
-
-    /// It gives each call `timeout` in all, and waits for no busy server.
-    pub fn hurried(server: &Server, key: &Key, timeout: Duration) -> Self {
-        Self::with(server, key, timeout, Duration::ZERO)
-    }
-
-    fn with(server: &Server, key: &Key, timeout: Duration, patience: Duration) -> Self {
         let config = web::client(&server.to_string())
             .timeout_resolve(Some(CONNECT_TIMEOUT))
             .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_recv_response(Some(ANSWER_TIMEOUT))
-            .timeout_global(Some(timeout));
-        Self { agent: config.build().into(), server: server.clone(), key: key.clone(), patience }
+            .timeout_recv_response(Some(ANSWER_TIMEOUT));
+        let (server, key) = (server.clone(), key.clone());
+        Self { agent: config.build().into(), server, key, deadline: None }
+    }
+
+    /// It ends every call by `deadline`, and waits for no busy server.
+    pub fn hurried(server: &Server, key: &Key, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..Self::new(server, key) }
     }
 
     /// Whose key it is.
@@ -112,7 +103,7 @@ impl Client {
     ) -> Result<T, Error> {
         let body = body.map(|body| serde_json::to_vec(&body)).transpose();
         let body = body.map_err(|error| Error::Garbled(error.to_string()))?;
-        let mut patience = self.patience;
+        let mut patience = if self.deadline.is_some() { Duration::ZERO } else { PATIENCE };
         loop {
             let answer = self.send(&method, route, body.as_deref());
             let outcome = self.read(&answer.map_err(|error| self.unanswered(&error))?);
@@ -140,12 +131,18 @@ impl Client {
             .header("x-api-version", API_VERSION);
         let (head, mut body) = match body {
             Some(body) => {
-                self.agent.run(request.header("content-type", "application/json").body(body)?)?
+                self.run(request.header("content-type", "application/json").body(body)?)?
             }
-            None => self.agent.run(request.body(())?)?,
+            None => self.run(request.body(())?)?,
         }
         .into_parts();
         Ok(Response::from_parts(head, body.with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?))
+    }
+
+    fn run(&self, request: Request<impl AsSendBody>) -> Result<Response<Body>, ureq::Error> {
+        let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        let request = self.agent.configure_request(request);
+        self.agent.run(request.timeout_global(left.or(Some(CALL_TIMEOUT))).build())
     }
 
     /// An empty answer reads as `null`.

@@ -3,16 +3,19 @@
 //! The store knows a membership only by its id, which goes with the project through links and
 //! merges. A store that has never heard of it, such as an old backup, is matched by the folder.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
 use crosslore_memory::team::wire::Member;
-use crosslore_memory::{Project, Store};
+use crosslore_memory::team::{Channel, Terms};
+use crosslore_memory::{Place, Project, Scope, Store};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use super::{Client, Key, Server};
-use crate::config::replace_file;
+use super::seal::Seal;
+use super::{Attempt, Client, Code, Key, Server, hex, random_hex};
+use crate::config::{self, Config, replace_file};
 use crate::home::Home;
 use crate::place;
 use crate::state::State;
@@ -28,9 +31,18 @@ pub struct Membership {
     /// Where `join` ran, and the remote there.
     pub folder: PathBuf,
     pub origin: Option<String>,
+    /// The person has said that their remote is rightly not the team's.
+    pub is_fork: bool,
+    /// With one, personal and global facts sync too.
+    pub code: Option<Code>,
 }
 
 impl Membership {
+    pub fn new(server: Server, key: Key, member: Member, place: &Place) -> Result<Self> {
+        let (id, folder, origin) = (random_hex::<8>()?, place.folder(), place.origin.clone());
+        Ok(Self { id, server, key, member, folder, origin, is_fork: false, code: None })
+    }
+
     pub fn file(home: &Home) -> PathBuf {
         home.folder().join("teams.json")
     }
@@ -86,6 +98,52 @@ impl Membership {
         Client::new(&self.server, &self.key)
     }
 
+    /// Whether the key's project was first joined from another remote than that of `place`.
+    pub fn is_mismatched(&self, place: &Place) -> bool {
+        let origins = origin_hash(place, &self.member).zip(self.member.origin.clone());
+        !self.is_fork && origins.is_some_and(|(here, there)| here != there)
+    }
+
+    pub fn scopes(&self) -> &'static [Scope] {
+        match self.code {
+            Some(_) => &[Scope::Project, Scope::Personal, Scope::Global],
+            None => &[Scope::Project],
+        }
+    }
+
+    pub fn channels<'a>(
+        &self,
+        home: &Home,
+        store: &'a Store,
+        project: &'a Project,
+    ) -> Result<Vec<Channel<'a>>> {
+        self.scopes().iter().map(|&scope| self.channel(home, store, project, scope)).collect()
+    }
+
+    pub(super) fn channel<'a>(
+        &self,
+        home: &Home,
+        store: &'a Store,
+        project: &'a Project,
+        scope: Scope,
+    ) -> Result<Channel<'a>> {
+        let config = Config::load(home);
+        // What has left cannot be called back, and a faulty line may be this very setting.
+        let is_reviewed =
+            config.text(&config::SHARE).map_or(!config.faults.is_empty(), |it| it == "reviewed");
+        let terms = Terms { member: self.member.clone(), is_reviewed, home: dirs::home_dir() };
+        Channel::find(store, project, &self.id, scope, terms)
+    }
+
+    pub(super) fn seal(&self, scope: Scope) -> Result<Option<Seal>> {
+        let code = self.code.as_ref().filter(|_| scope != Scope::Project);
+        code.map(|code| code.seal(&self.member, scope)).transpose()
+    }
+
+    pub(super) fn lock_name(&self) -> String {
+        format!("sync-{}", self.id)
+    }
+
     pub fn save(&self, home: &Home) -> Result<()> {
         change(home, |all| match all.iter_mut().find(|it| it.id == self.id) {
             Some(old) => *old = self.clone(),
@@ -105,9 +163,19 @@ impl Membership {
         })
     }
 
-    pub fn remove(&self, home: &Home) -> Result<()> {
-        change(home, |all| all.retain(|it| it.id != self.id))
+    /// Waits for a sync that is under way, so that nothing leaves afterwards.
+    pub fn end(&self, home: &Home, store: &Store) -> Result<()> {
+        let _lock = State::lock(home, &self.lock_name())?;
+        change(home, |all| all.retain(|it| it.id != self.id))?;
+        Attempt::remove(home, self);
+        store.close_channels(&self.id)
     }
+}
+
+/// A remote on this machine says nothing of the project, since each clone has another.
+pub fn origin_hash(place: &Place, member: &Member) -> Option<String> {
+    let origin = place.origin.as_ref().filter(|origin| !Path::new(origin).is_absolute())?;
+    Some(hex(&Sha256::digest(format!("{} {origin}", member.project_id))))
 }
 
 fn change(home: &Home, change: impl FnOnce(&mut Vec<Membership>)) -> Result<()> {

@@ -9,14 +9,14 @@ mod detach;
 pub mod embed;
 pub mod judge;
 pub mod symbols;
+mod sync;
 
 use std::cell::OnceCell;
-use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 use std::{env, process, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use crosslore_memory::{Pace, Store, create_private_folder, private_file};
+use crosslore_memory::{Pace, Store};
 use jiff::Timestamp;
 
 #[cfg(windows)]
@@ -27,7 +27,9 @@ use crate::home::Home;
 use crate::state::State;
 use crate::terminal::{Reported, describe, hint};
 
-const JOBS: &[Job] = &[judge::JOB, symbols::JOB, consult::JOB, embed::JOB];
+const LOCK: &str = "worker";
+/// The judge comes before sync, since it may take back what a hook has just saved.
+const JOBS: &[Job] = &[judge::JOB, sync::JOB, symbols::JOB, consult::JOB, embed::JOB];
 /// No new piece of work is begun after this.
 const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
 /// After this a long job gives the others a turn.
@@ -88,10 +90,17 @@ pub struct Arguments {
 /// Starts a worker, if there is work and none is running.
 pub fn wake(home: &Home) -> Result<()> {
     // The jobs are asked in any case: that is how they learn that a setting was turned off.
-    if !has_work(home)? || is_turned_off() || try_lock(home)?.is_none() {
+    if !has_work(home)? || is_turned_off() || State::try_lock(home, LOCK)?.is_none() {
         return Ok(());
     }
     detach::start(home).context("could not start the worker")
+}
+
+/// For a change that no hook follows. If no worker starts, the next hook starts one.
+pub fn wake_for_sync(home: &Home) {
+    if (sync::JOB.is_due)(&Glance::at(home)).unwrap_or(false) {
+        let _ = wake(home);
+    }
 }
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
@@ -99,10 +108,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     if arguments.background {
         detach::lower_priority();
     }
-    let mut lock = try_lock(home)?;
+    let mut lock = State::try_lock(home, LOCK)?;
     if lock.is_none() && !arguments.background {
         hint!("Waiting for the worker that is running.");
-        lock = Some(lock_file(home).and_then(|file| Ok(file.lock().map(|()| file)?))?);
+        lock = Some(State::lock(home, LOCK)?);
     }
     end_in_time(state.clone());
     let mut shift =
@@ -118,7 +127,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         ensure!(errors.is_empty(), Reported);
         shift.ignores_backoff = false;
         if Instant::now() < shift.deadline && has_work(home)? {
-            lock = try_lock(home)?;
+            lock = State::try_lock(home, LOCK)?;
         }
     }
     Ok(())
@@ -137,22 +146,6 @@ fn has_work(home: &Home) -> Result<bool> {
         return Ok(true);
     }
     answers.into_iter().find(Result::is_err).unwrap_or(Ok(false))
-}
-
-fn lock_file(home: &Home) -> Result<File> {
-    let folder = home.folder().join("state");
-    let path = folder.join("worker.lock");
-    let file = create_private_folder(&folder).and_then(|()| private_file().open(&path));
-    file.with_context(|| format!("could not write {}", path.display()))
-}
-
-fn try_lock(home: &Home) -> Result<Option<File>> {
-    let file = lock_file(home)?;
-    match file.try_lock() {
-        Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error).context("could not take the worker's lock"),
-    }
 }
 
 fn end_in_time(state: State) {

@@ -23,6 +23,8 @@ pub enum Doubt {
     Quarantined(Fact),
     Stale(Fact),
     Candidate(Fact),
+    /// It goes to the team once its author accepts it.
+    Withheld(Fact),
 }
 
 impl Store {
@@ -62,7 +64,9 @@ impl Store {
             if fact.stale {
                 self.overlook_missing(project, fact)?;
             }
-            self.apply(project, fact, &Change::default(), &Source::by_hand())
+            let fact = self.apply(project, fact, &Change::default(), &Source::by_hand())?;
+            self.memory.run("INSERT OR IGNORE INTO accepted VALUES (?)", [&fact.filing.event])?;
+            Ok(fact)
         })
     }
 

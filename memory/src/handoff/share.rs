@@ -7,7 +7,7 @@ use crate::facts::Destination;
 use crate::history::Trace;
 use crate::log::{Action, Body, Event};
 use crate::text::one_line;
-use crate::{Fact, Kind, Place, Project, Scope, Store, Trust};
+use crate::{Fact, Kind, Project, Scope, Store, Trust};
 
 impl Store {
     /// Saves `handoff` for everyone on the project, in place of my earlier one for this branch.
@@ -16,7 +16,7 @@ impl Store {
         let (day, lines) = (handoff.at.strftime("%Y-%m-%d"), handoff.lines(Length::Short));
         let text =
             format!("Handoff{branch}, from {} on {day}: {}", handoff.agent, one_line(&lines));
-        let text = without_local_paths(&text, &project.place);
+        let text = self.local_paths(project, None)?.removed_from(&text);
         let body = Body {
             agent: Some(handoff.agent.clone()),
             session: Some(handoff.session.clone()),
@@ -58,25 +58,4 @@ impl Store {
             (),
         )
     }
-}
-
-fn without_local_paths(text: &str, place: &Place) -> String {
-    let mut text = text.to_owned();
-    for top in [&place.checkout, &place.root].into_iter().filter(|top| top.parent().is_some()) {
-        text = text.replace(&*top.to_string_lossy(), ".");
-    }
-    for homes in ["/home/", "/Users/", "C:\\Users\\"] {
-        let mut from = 0;
-        while let Some(start) = text[from..].find(homes).map(|at| from + at) {
-            from = start + homes.len();
-            // Otherwise it is a folder of the project, such as `src/home/`.
-            if !text[..start].ends_with(|c: char| c.is_alphanumeric() || c == '.') {
-                let name =
-                    text[from..].find(['/', '\\', ' ', '"', '`']).unwrap_or(text.len() - from);
-                text.replace_range(start..from + name, "~");
-                from = start;
-            }
-        }
-    }
-    text
 }

@@ -108,6 +108,10 @@ impl Project {
         self.spaces.iter().map(|space| space.0)
     }
 
+    pub(crate) fn spaces_of(&self, scope: Scope) -> impl Iterator<Item = i64> {
+        self.spaces.iter().filter(move |space| space.1 == scope).map(|space| space.0)
+    }
+
     pub(crate) fn has(&self, fact: &Fact) -> bool {
         self.spaces().any(|space| space == fact.filing.space)
     }

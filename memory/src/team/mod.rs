@@ -2,9 +2,18 @@
 
 mod chain;
 mod channel;
+mod erasures;
+mod exchanged;
+mod inbox;
+mod local_paths;
 mod mirror;
 mod offer;
+mod outbox;
+mod plan;
 pub mod wire;
 
+pub use channel::{Channel, Terms};
+pub use exchanged::Refusal;
 pub use mirror::Mirror;
 pub use offer::{Checked, Effect};
+pub use outbox::Backlog;

@@ -1,5 +1,6 @@
 //! A team server in a throwaway home, and a client for its routes.
 
+mod machine;
 mod node;
 mod postgres;
 
@@ -7,6 +8,7 @@ use serde_json::Value;
 
 pub use self::postgres::Cluster;
 use crate::support::Sandbox;
+pub use machine::Machine;
 pub use node::{Answer, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

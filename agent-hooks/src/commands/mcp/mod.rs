@@ -17,7 +17,7 @@ use crate::config::{self, Config};
 use crate::home::Home;
 use crate::importing::{Arrivals, Look};
 use crate::state::State;
-use crate::{briefing, encoder, instructions, reading, reopen, rules, worker};
+use crate::{briefing, encoder, instructions, reading, reopen, rules, team, worker};
 use client::Client;
 
 /// For catching up, and for a lock, while a client waits to connect.
@@ -133,6 +133,8 @@ impl Local {
         let state = &State::of(&self.home);
         Arrivals { state, store: &self.hurried_store()?, project, look: Look::Full, deadline }
             .take(&config);
+        team::pull_if_old(&self.home, &self.hurried_store()?, project, Instant::now() + PATIENCE);
+        worker::wake_for_sync(&self.home);
         for tokens in (200..=most.min(room / 4)).rev().step_by(100) {
             let request =
                 BriefingRequest { agent, tokens, instructions, rules, ..Default::default() };

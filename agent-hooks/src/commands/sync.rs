@@ -1,0 +1,76 @@
+use anyhow::{Context, Result, ensure};
+use crosslore_memory::team::wire::Role;
+use crosslore_memory::{Project, Store};
+use serde::Serialize;
+
+use crate::home::Home;
+use crate::team::{self, Membership, Report, Tally};
+use crate::terminal::{hint, plural, say, say_json};
+use crate::worker;
+
+pub const NOT_JOINED: &str = "this project has joined no server; run `crosslore join URL`";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Stop warning that the server's history has changed
+    #[arg(long)]
+    acknowledge: bool,
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Synced {
+    #[serde(flatten)]
+    tally: Tally,
+    #[serde(flatten)]
+    report: Report,
+}
+
+pub fn run(home: &Home, Arguments { acknowledge, json }: Arguments) -> Result<()> {
+    let (store, project) = super::caught_up(home)?;
+    let memberships = Membership::all_of(home, &store, &project)?;
+    ensure!(!memberships.is_empty(), NOT_JOINED);
+    for membership in &memberships {
+        let tally = team::sync(home, &store, &project, membership)
+            .context("could not sync, and your changes wait on this machine")?;
+        if acknowledge {
+            let channels = membership.channels(home, &store, &project)?;
+            channels.iter().try_for_each(|channel| channel.acknowledge_rewrite())?;
+        }
+        tell(home, &store, &project, tally, json)?;
+    }
+    Ok(())
+}
+
+pub fn tell(home: &Home, store: &Store, project: &Project, tally: Tally, json: bool) -> Result<()> {
+    let report = Report::of(home, store, project)?.context(NOT_JOINED)?;
+    let remarks = report.remarks();
+    if json {
+        say_json(&Synced { tally, report })?;
+    } else if tally.sent + tally.received == 0 {
+        say!("Up to date with {}.", report.server);
+    } else {
+        let erased = match tally.erased {
+            0 => String::new(),
+            count => format!(", which erased {}", plural(count, "fact")),
+        };
+        say!("Sent {}, and received {}{erased}.", plural(tally.sent, "change"), tally.received);
+    }
+    remarks.iter().for_each(|remark| hint!("{remark}"));
+    Ok(())
+}
+
+/// For after a command that may have changed facts. What fails here, the next sync reports.
+pub fn pass_on(home: &Home) {
+    let Ok(memberships) = Membership::all(home) else { return };
+    if memberships.iter().any(|it| it.member.role == Role::Reader)
+        && let Ok((store, project)) = home.here()
+        && let Ok(Some(report)) = Report::of(home, &store, &project)
+        && report.role == Role::Reader
+        && report.waiting > 0
+    {
+        hint!("Your key may only read, so your changes to the team's facts stay on this machine.");
+    }
+    worker::wake_for_sync(home);
+}
