@@ -6,6 +6,7 @@ mod hint;
 mod learn;
 mod prepare;
 mod progress;
+mod relayed;
 mod remark;
 mod secrets;
 mod work;
@@ -17,6 +18,7 @@ use anyhow::Result;
 pub use prepare::drafts_in;
 use prepare::prepare;
 pub(crate) use prepare::{NewTurn, Sighting, sightings, storable_prompt};
+pub(crate) use relayed::relayed_prompts;
 use secrets::Secrets;
 
 use crate::{Fact, Project, Reception, Record, Session, Store};

@@ -75,12 +75,7 @@ pub(super) fn prepare(
             (role == Role::Prompt).then(|| reception(&records[index + 1..], final_reply));
         let sightings = match (role, reception) {
             (_, Some(reception)) => {
-                let mut own = extract(&text, reception);
-                if let Some(correction) = correction(&text, &records[..index], earlier) {
-                    own.retain(|draft| draft.quote != correction.quote);
-                    own.push(correction);
-                }
-                let mut found = sightings(&text, own, Trust::Stated);
+                let mut found = statements(&text, reception, &records[..index], earlier);
                 found.extend(adoptions(&text, &records[..index], earlier));
                 found
             }
@@ -108,6 +103,21 @@ pub(crate) fn storable_prompt(prompt: &str) -> String {
 /// cap only bounds the work.
 pub(super) fn storable(text: &str, max_bytes: usize) -> String {
     cap(redact(&visible(&cap(text, 128 << 10))).trim(), max_bytes)
+}
+
+/// What a prompt says in the person's own words.
+pub(super) fn statements(
+    prompt: &str,
+    reception: Reception,
+    before: &[&Record],
+    earlier: &Earlier,
+) -> Vec<Sighting> {
+    let mut own = extract(prompt, reception);
+    if let Some(correction) = correction(prompt, before, earlier) {
+        own.retain(|draft| draft.quote != correction.quote);
+        own.push(correction);
+    }
+    sightings(prompt, own, Trust::Stated)
 }
 
 /// What "scratch that, it's ..." says of the prompt before it.
@@ -166,7 +176,7 @@ pub(crate) fn sightings(prompt: &str, drafts: Vec<Draft>, trust: Trust) -> Vec<S
 }
 
 /// What the agent did between a prompt and the next one.
-fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
+pub(super) fn reception(later: &[&Record], final_reply: Option<&str>) -> Reception {
     let (mut reply_chars, mut used_tool, mut took_note) = (0, false, false);
     let mut unwritten_reply = final_reply;
     for record in later {

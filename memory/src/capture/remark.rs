@@ -21,7 +21,7 @@ const PAST: List = List("went gone got now anymore longer");
 
 impl Store {
     /// The sighting that `turn` is, if it only tells of a change and nothing else was found in it.
-    pub(super) fn announcement(
+    pub(crate) fn announcement(
         &self,
         project: &Project,
         turn: &NewTurn,

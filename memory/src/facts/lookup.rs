@@ -36,17 +36,37 @@ impl std::error::Error for NotFound {}
 
 impl Store {
     pub fn list(&self, project: &Project, listing: &Listing) -> Result<Vec<Fact>> {
-        let condition =
-            format!("{} AND standing = 'current' ORDER BY at DESC, seq DESC", project.holds());
-        let mut facts = one_of_each_group(self.read(|| self.select(&condition, ()))?);
-        facts.retain(|fact| listing.status.is_none_or(|status| status == fact.status));
-        let mut page: Vec<_> = facts
-            .into_iter()
-            .skip(listing.offset)
-            .take(listing.limit.unwrap_or(usize::MAX))
-            .collect();
+        let end = listing.offset.saturating_add(listing.limit.unwrap_or(usize::MAX));
+        let mut page = self.read(|| {
+            let _held = self.index.hold()?;
+            let newest = self.newest(project, listing.status, end)?;
+            let facts = newest.into_iter().skip(listing.offset).map(|seq| self.fact_at(seq));
+            facts.filter_map(Result::transpose).collect::<Result<Vec<_>>>()
+        })?;
         self.appraise(project, &mut page)?;
         Ok(page)
+    }
+
+    /// The `seq` of one fact of each of the `most` newest groups. It reads no body.
+    fn newest(&self, project: &Project, status: Option<Status>, most: usize) -> Result<Vec<i64>> {
+        let sql = format!(
+            "SELECT seq, gist, iif(expires_at <= ?1, 'retired', status) AS shown FROM versions
+             WHERE +{} AND standing = 'current' AND ifnull(shown = ?2, 1)
+             ORDER BY at DESC, seq DESC LIMIT ?3",
+            project.holds()
+        );
+        let mut depth = i64::try_from(most).unwrap_or(i64::MAX);
+        loop {
+            let params = (self.now().as_millisecond(), status, depth);
+            let mut rows: Vec<(i64, i64, Status)> =
+                self.index.rows(&sql, params, |row| row.try_into())?;
+            let (is_all, mut groups) = ((rows.len() as i64) < depth, HashSet::new());
+            rows.retain(|&(_, gist, status)| groups.insert((gist, status)));
+            if is_all || rows.len() >= most {
+                return Ok(rows.into_iter().take(most).map(|row| row.0).collect());
+            }
+            depth = depth.saturating_mul(2);
+        }
     }
 
     /// Of those that have not expired.

@@ -32,6 +32,7 @@ CREATE INDEX versions_by_fact ON versions (fact);
 CREATE INDEX versions_by_event ON versions (event);
 CREATE INDEX versions_by_gist ON versions (gist);
 CREATE INDEX versions_by_rank ON versions (space, status, rank, seq, expires_at) WHERE standing = 'current';
+CREATE INDEX versions_by_time ON versions (at, seq, space, gist, status, expires_at) WHERE standing = 'current';
 CREATE INDEX versions_by_folder ON versions (folder) WHERE folder NOT NULL;
 CREATE INDEX versions_by_branch ON versions (branch) WHERE branch NOT NULL;
 CREATE INDEX contested_versions ON versions (space) WHERE is_contested;

@@ -6,6 +6,7 @@ mod erasures;
 mod exchanged;
 mod inbox;
 mod local_paths;
+pub mod messages;
 mod mirror;
 mod offer;
 mod outbox;
