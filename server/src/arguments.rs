@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime, civil};
 use serde_json::{Map, Value};
 
 pub struct Arguments(pub Map<String, Value>);
@@ -54,4 +56,12 @@ impl Arguments {
     fn given(&self, name: &str) -> Option<&Value> {
         self.0.get(name).filter(|value| !value.is_null() && value.as_str() != Some(""))
     }
+}
+
+/// Reads a date, a time or an age.
+pub fn parse_since(text: &str) -> Result<Timestamp> {
+    let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
+    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let since = text.parse().ok().or_else(|| Some(local().or_else(ago)?.timestamp()));
+    since.context("give a date such as 2026-03-01, an RFC 3339 time, or an age such as 3d or 2w")
 }

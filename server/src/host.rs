@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use crosslore_memory::{Project, Session, Source, Store, Timeline};
+use jiff::Timestamp;
 
 /// A client, in its own words.
+#[derive(Clone)]
 pub struct Caller {
     pub name: String,
     /// Only Codex says which session calls. Claude Code's variable goes stale at `/clear`.
@@ -28,15 +30,35 @@ pub enum Welcome {
     NoProject(String),
 }
 
-/// The arguments of `memory_timeline`, as they were given.
+/// The arguments of `memory_timeline`.
 pub struct TimelineRequest {
     pub file: Option<String>,
     pub agent: Option<String>,
-    pub since: Option<String>,
+    pub since: Option<Timestamp>,
     pub limit: usize,
 }
 
-pub trait Host: Send + Sync + 'static {
+/// What the tools need beside a store.
+pub trait Surroundings {
+    fn source(&self, caller: &Caller, project: &Project) -> Source;
+
+    /// None if the user wants no briefing.
+    fn briefing(&self, caller: &Caller, store: &Store, project: &Project)
+    -> Result<Option<String>>;
+
+    /// A shell command that opens the session again, if its agent still has it.
+    fn reopen(&self, store: &Store, session: Session) -> Result<Option<String>>;
+
+    fn timeline(
+        &self,
+        store: &Store,
+        project: &Project,
+        request: &TimelineRequest,
+    ) -> Result<Timeline>;
+}
+
+/// The machine that a server on standard input runs on.
+pub trait Host: Surroundings + Send + Sync + 'static {
     /// Any text in it has at most `room` UTF-16 units.
     fn welcome(&self, caller: &Caller, room: usize) -> Welcome;
 
@@ -44,16 +66,6 @@ pub trait Host: Send + Sync + 'static {
     /// for each call, so that an idle server holds no file and sees each link, pause and upgrade.
     fn open(&self, caller: &Caller, project: Option<&str>) -> Result<Desk>;
 
-    fn source(&self, caller: &Caller, project: &Project) -> Source;
-
     /// Lets `store` search by meaning, or says why it cannot.
     fn equip(&self, store: &mut Store) -> Result<(), String>;
-
-    /// None if the user wants no briefing.
-    fn briefing(&self, caller: &Caller, desk: &Desk) -> Result<Option<String>>;
-
-    /// A shell command that opens the session again, if its agent still has it.
-    fn reopen(&self, store: &Store, session: Session) -> Result<Option<String>>;
-
-    fn timeline(&self, desk: &Desk, request: &TimelineRequest) -> Result<Timeline>;
 }

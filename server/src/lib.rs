@@ -7,13 +7,15 @@ mod arguments;
 mod host;
 mod mcp;
 pub mod memory_tool;
+mod stdio;
 #[cfg(feature = "team")]
 #[doc(hidden)]
 pub mod team;
 mod tools;
 
-pub use host::{Caller, Desk, Host, TimelineRequest, Welcome};
-pub use mcp::serve_stdio;
+pub use arguments::parse_since;
+pub use host::{Caller, Desk, Host, Surroundings, TimelineRequest, Welcome};
+pub use stdio::serve_stdio;
 
 fn ensure_unpaused(project: &crosslore_memory::Project) -> anyhow::Result<()> {
     let refusal = "the user has paused memory for this project; carry on without it";

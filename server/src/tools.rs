@@ -2,13 +2,13 @@
 
 use anyhow::{Result, bail, ensure};
 use crosslore_memory::{
-    Change, Fact, Found, Happening, Hit, Listing, NotFound, Note, Query, Scope, Status, Store,
-    Timeline, Trust,
+    Change, Fact, Found, Happening, Hit, Listing, NotFound, Note, Project, Query, Scope, Status,
+    Store, Timeline, Trust,
 };
 use serde_json::{Value, json};
 
-use crate::arguments::Arguments;
-use crate::host::{Caller, Desk, Host, TimelineRequest};
+use crate::arguments::{Arguments, parse_since};
+use crate::host::{Caller, Surroundings, TimelineRequest};
 
 const ID: &[&str] = &["memory_id", "id"];
 const MAX_FACTS_PER_SAVE: usize = 100;
@@ -18,22 +18,17 @@ const MAX_PROMPT_CHARS: usize = 200;
 
 /// One call of a tool.
 pub struct Call<'a> {
-    pub host: &'a dyn Host,
-    pub caller: Caller,
-    pub desk: Desk,
-    pub arguments: Arguments,
+    pub surroundings: &'a dyn Surroundings,
+    pub caller: &'a Caller,
+    pub store: &'a Store,
+    pub project: &'a Project,
+    pub arguments: &'a Arguments,
 }
 
 pub type Tool = fn(Call) -> Result<Value>;
 
-/// Those of `tools.json`, each with the argument that all share.
-pub fn definitions() -> Value {
-    let mut tools: Vec<Value> =
-        serde_json::from_str(include_str!("tools.json")).expect("tools.json is a list");
-    for tool in &mut tools {
-        tool["inputSchema"]["properties"]["project"] = json!({"type": "string", "description": "A folder or project name, if not the current one."});
-    }
-    tools.into()
+pub fn definitions() -> Vec<Value> {
+    serde_json::from_str(include_str!("tools.json")).expect("tools.json is a list")
 }
 
 pub fn named(name: &str) -> Option<Tool> {
@@ -49,6 +44,11 @@ pub fn named(name: &str) -> Option<Tool> {
     })
 }
 
+#[cfg(feature = "team")]
+pub fn writes(name: &str) -> bool {
+    matches!(name, "memory_save" | "memory_update" | "memory_delete")
+}
+
 /// Without a project, these would misfile a fact or pass for the whole of the memory.
 pub fn needs_project(name: &str, arguments: &Arguments) -> Result<bool> {
     Ok(match name {
@@ -57,9 +57,7 @@ pub fn needs_project(name: &str, arguments: &Arguments) -> Result<bool> {
     })
 }
 
-fn save(
-    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
-) -> Result<Value> {
+fn save(Call { surroundings, caller, store, project, arguments }: Call) -> Result<Value> {
     let mut texts = arguments.texts("facts")?;
     // Beside a list of facts, Headroom's callers give their summary as the content.
     if texts.is_empty() {
@@ -75,7 +73,7 @@ fn save(
         .into_iter()
         .map(|text| Note { text, why: why.clone(), kind, scope, pinned: false })
         .collect();
-    let saved = store.save(&project, &notes, &host.source(&caller, &project))?;
+    let saved = store.save(project, &notes, &surroundings.source(caller, project))?;
     let ids: Vec<_> = saved.iter().map(|saved| saved.fact.id.as_str()).collect();
     let mut result = json!({"status": "saved", "memory_id": ids[0], "memory_ids": ids, "content": saved[0].fact.text});
     if saved.iter().any(|saved| saved.is_new) {
@@ -88,7 +86,7 @@ fn save(
     if let Some(fact) =
         saved.iter().map(|saved| &saved.fact).find(|fact| fact.status != Status::Active)
     {
-        result["note"] = holdup(&store, fact)?.into();
+        result["note"] = holdup(store, fact)?.into();
     }
     Ok(result)
 }
@@ -102,9 +100,7 @@ fn holdup(store: &Store, fact: &Fact) -> Result<&'static str> {
     })
 }
 
-fn search(
-    Call { host, desk: Desk { mut store, project, .. }, arguments, .. }: Call,
-) -> Result<Value> {
+fn search(Call { surroundings, store, project, arguments, .. }: Call) -> Result<Value> {
     let (facts, history) = match arguments.text(&["in"])?.as_deref() {
         None => (true, true),
         Some("facts") => (true, false),
@@ -113,44 +109,36 @@ fn search(
     };
     let limit = arguments.count(&["top_k", "limit"], 1..=50)?.unwrap_or(10);
     let text = &arguments.required(&["query"])?;
-    let encoder = host.equip(&mut store);
     let hits = store.search(&Query {
         text,
         facts,
         history,
-        project: Some(&project),
+        project: Some(project),
         limit,
         ..Query::default()
     })?;
     let mut memories = Vec::new();
     for hit in &hits {
-        let reopen = hit.found.session().map(|session| host.reopen(&store, session));
+        let reopen = hit.found.session().map(|session| surroundings.reopen(store, session));
         memories.push(describe_hit(hit, reopen.transpose()?.flatten()));
     }
     let mut result = json!({"status": "found", "count": memories.len(), "memories": memories});
-    if let Err(cause) = encoder {
-        result["note"] =
-            format!("Searched by words only, since {cause}. Other words may find more.").into();
-    } else if store.awaits_vectors()? {
+    if store.awaits_vectors()? {
         result["note"] =
             "Part of the memory is not embedded yet, and was searched by words only.".into();
     }
     Ok(result)
 }
 
-fn update(
-    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
-) -> Result<Value> {
+fn update(Call { surroundings, caller, store, project, arguments }: Call) -> Result<Value> {
     let (id, text) = (arguments.required(ID)?, arguments.required(&["new_content", "content"])?);
-    let old = store.fact(&project, &id)?;
-    // A reason outlives a refinement, but not a change of mind.
-    let is_refinement = text.to_lowercase().contains(old.text.to_lowercase().trim_end_matches('.'));
-    let why = arguments.text(&["why"])?.or((!is_refinement).then(String::new));
+    let old = store.fact(project, &id)?;
+    let why = arguments.text(&["why"])?.or(outdates_reason(&old, &text).then(String::new));
     let fact = store.update(
-        &project,
+        project,
         &old,
         &Change { text: Some(text), why, ..Change::default() },
-        &host.source(&caller, &project),
+        &surroundings.source(caller, project),
     )?;
     let is_proposal = fact.id != old.id && old.trust > Trust::Agent;
     let status = if is_proposal { "proposed" } else { "updated" };
@@ -160,58 +148,61 @@ fn update(
             "The user stated the old fact. This replaces it only with their words behind it."
                 .into();
     } else if fact.status != Status::Active {
-        result["note"] = holdup(&store, &fact)?.into();
+        result["note"] = holdup(store, &fact)?.into();
     }
     Ok(result)
 }
 
-fn delete(
-    Call { host, caller, desk: Desk { store, project, .. }, arguments }: Call,
-) -> Result<Value> {
+/// A reason outlives a refinement, but not a change of mind.
+pub fn outdates_reason(old: &Fact, text: &str) -> bool {
+    !text.to_lowercase().contains(old.text.to_lowercase().trim_end_matches('.'))
+}
+
+fn delete(Call { surroundings, caller, store, project, arguments }: Call) -> Result<Value> {
     let id = arguments.required(ID)?;
-    let fact = match store.fact(&project, &id) {
+    let fact = match store.fact(project, &id) {
         Err(error) if error.is::<NotFound>() => {
             return Ok(json!({"status": "not_found", "memory_id": id}));
         }
         found => found?,
     };
-    store.retire_for(&project, &fact, &host.source(&caller, &project))?;
+    store.retire_for(project, &fact, &surroundings.source(caller, project))?;
     Ok(
         json!({"status": "deleted", "memory_id": fact.id, "undo": format!("crosslore retire --undo {}", fact.id)}),
     )
 }
 
-fn list(Call { desk: Desk { store, project, .. }, arguments, .. }: Call) -> Result<Value> {
+fn list(Call { store, project, arguments, .. }: Call) -> Result<Value> {
     let limit = Some(arguments.count(&["limit"], 1..=100)?.unwrap_or(10));
     let offset = arguments.count(&["offset"], 0..=usize::MAX)?.unwrap_or(0);
-    let facts = store.list(&project, &Listing { status: Some(Status::Active), offset, limit })?;
+    let facts = store.list(project, &Listing { status: Some(Status::Active), offset, limit })?;
     let memories: Vec<_> = facts.iter().map(describe_fact).collect();
     Ok(json!({"status": "ok", "count": memories.len(), "memories": memories}))
 }
 
-fn briefing(Call { host, caller, desk, .. }: Call) -> Result<Value> {
-    let text = host.briefing(&caller, &desk)?;
+fn briefing(Call { surroundings, caller, store, project, .. }: Call) -> Result<Value> {
+    let text = surroundings.briefing(caller, store, project)?;
     let note = match text.as_deref() {
         None => Some("The user has turned briefings off. memory_search still works."),
         Some("") => Some("There is nothing to tell yet."),
         Some(_) => None,
     };
     let mut result =
-        json!({"status": "ok", "project": desk.project.name, "briefing": text.unwrap_or_default()});
+        json!({"status": "ok", "project": project.name, "briefing": text.unwrap_or_default()});
     if let Some(note) = note {
         result["note"] = note.into();
     }
     Ok(result)
 }
 
-fn timeline(Call { host, desk, arguments, .. }: Call) -> Result<Value> {
+fn timeline(Call { surroundings, store, project, arguments, .. }: Call) -> Result<Value> {
     let request = TimelineRequest {
         file: arguments.text(&["file", "path"])?,
         agent: arguments.text(&["agent"])?,
-        since: arguments.text(&["since"])?,
+        since: arguments.text(&["since"])?.as_deref().map(parse_since).transpose()?,
         limit: arguments.count(&["limit"], 1..=200)?.unwrap_or(30),
     };
-    let Timeline { mut moments, earlier, .. } = host.timeline(&desk, &request)?;
+    let Timeline { mut moments, earlier, .. } = surroundings.timeline(store, project, &request)?;
     for moment in &mut moments {
         if let Happening::Session { goal: Some(typed), .. }
         | Happening::Touch { prompt: Some(typed), .. } = &mut moment.what

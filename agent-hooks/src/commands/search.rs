@@ -3,8 +3,8 @@ use std::num::NonZeroUsize;
 use anyhow::{Context, Result};
 use console::style;
 use crosslore_memory::{Found, Hit, Query, Signal, Store};
-use jiff::tz::TimeZone;
-use jiff::{Span, Timestamp, ZonedDateTime, civil};
+use crosslore_server::parse_since;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::list::marks;
@@ -183,11 +183,4 @@ fn line(hit: &Hit, with_project: bool) -> String {
 
 fn starred(words: &str) -> String {
     format!("**{words}**")
-}
-
-pub fn parse_since(text: &str) -> Result<Timestamp> {
-    let local = || text.parse::<civil::DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
-    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let since = text.parse().ok().or_else(|| Some(local().or_else(ago)?.timestamp()));
-    since.context("give a date such as 2026-03-01, an RFC 3339 time, or an age such as 3d or 2w")
 }

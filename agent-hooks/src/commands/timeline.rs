@@ -5,9 +5,9 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use anyhow::Result;
 use console::{Term, style, truncate_str};
 use crosslore_memory::{Happening, Moment, Project, Span, Status, Store, Timeline, Trust};
+use crosslore_server::parse_since;
 use jiff::Timestamp;
 
-use super::search::parse_since;
 use crate::home::{Home, expand_tilde};
 use crate::place;
 use crate::terminal::{hint, local_time, say, say_json};

@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use crosslore_memory::{BriefingRequest, Pace, Project, Session, Source, Span, Store, Timeline};
-use crosslore_server::{Caller, Desk, Host, TimelineRequest, Welcome};
+use crosslore_server::{Caller, Desk, Host, Surroundings, TimelineRequest, Welcome};
 use jiff::Timestamp;
 
-use super::search::parse_since;
 use super::timeline;
 use crate::config::{self, Config};
 use crate::home::Home;
@@ -49,10 +48,6 @@ impl Host for Local {
         project::desk(self.home.store()?, &self.client(caller), name)
     }
 
-    fn source(&self, caller: &Caller, project: &Project) -> Source {
-        self.client(caller).source(&self.home, &project.place, caller.session.clone())
-    }
-
     fn equip(&self, store: &mut Store) -> Result<(), String> {
         encoder::equip(store, &self.home, &Config::load(&self.home))
             .map_err(|absent| absent.what)?;
@@ -62,12 +57,23 @@ impl Host for Local {
         }
         Ok(())
     }
+}
 
-    fn briefing(&self, caller: &Caller, desk: &Desk) -> Result<Option<String>> {
+impl Surroundings for Local {
+    fn source(&self, caller: &Caller, project: &Project) -> Source {
+        self.client(caller).source(&self.home, &project.place, caller.session.clone())
+    }
+
+    fn briefing(
+        &self,
+        caller: &Caller,
+        store: &Store,
+        project: &Project,
+    ) -> Result<Option<String>> {
         if !self.briefs() {
             return Ok(None);
         }
-        self.fitting_briefing(&self.client(caller), desk, usize::MAX)
+        self.fitting_briefing(&self.client(caller), store, project, usize::MAX)
     }
 
     fn reopen(&self, store: &Store, session: Session) -> Result<Option<String>> {
@@ -76,10 +82,11 @@ impl Host for Local {
 
     fn timeline(
         &self,
-        Desk { store, project, .. }: &Desk,
+        store: &Store,
+        project: &Project,
         request: &TimelineRequest,
     ) -> Result<Timeline> {
-        let since = request.since.as_deref().map(parse_since).transpose()?;
+        let since = request.since;
         let span =
             Span { path: None, agent: request.agent.as_deref(), since, limit: Some(request.limit) };
         self.catch_up(project)?;
@@ -105,7 +112,8 @@ impl Local {
             return Ok(Welcome::Nothing);
         }
         let taken = desk.advice.as_ref().map_or(0, |advice| advice.len() + 1);
-        let briefing = self.fitting_briefing(&client, &desk, room.saturating_sub(taken))?;
+        let briefing =
+            self.fitting_briefing(&client, &desk.store, &desk.project, room.saturating_sub(taken))?;
         Ok(match desk.advice {
             Some(advice) => {
                 Welcome::NoProject(format!("{advice}\n{}", briefing.unwrap_or_default()))
@@ -118,10 +126,10 @@ impl Local {
     fn fitting_briefing(
         &self,
         client: &Client,
-        desk: &Desk,
+        store: &Store,
+        project: &Project,
         room: usize,
     ) -> Result<Option<String>> {
-        let Desk { store, project, .. } = desk;
         self.catch_up(project)?;
         // Only an agent with a dialect is known to read the project's instruction files.
         let files = client.dialect.map_or(&[][..], |dialect| dialect.instructions);
