@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::draft::{Draft, Drafts, Format};
 use crate::machine::{Folder, Machine, descend};
@@ -11,10 +11,11 @@ use crate::own_memory::OwnMemory;
 use crate::parts::{Found, Part, Setting};
 use crate::plan::Plan;
 use crate::receipt::Receipt;
+use crate::remote::{self, Remote};
 use crate::rules::{Rules, RulesFile, Spread};
 use crate::target::{Target, as_text};
-use crate::trust;
 use crate::wiring::{self, Obstacle, Wiring};
+use crate::{disk, trust};
 
 /// A coding agent that crosslore can be wired into.
 pub struct Agent {
@@ -106,18 +107,50 @@ impl Agent {
     /// Fails, naming the file, if any of the agent's files cannot be edited.
     pub fn plan_install(&self, machine: &Machine, target: &Target) -> Result<Plan> {
         self.check_paths(target)?;
+        self.plan_entries(
+            machine,
+            &Setting { agent: self.name, os: machine.os, target, remote: None },
+        )
+    }
+
+    /// Whether it can call a team server's tools.
+    pub fn takes_remote(&self) -> bool {
+        self.files.iter().flat_map(|file| file.parts).any(|part| part.suits_remote())
+    }
+
+    /// Points the tools at a team server. Hooks are neither added nor removed.
+    pub fn plan_remote(&self, machine: &Machine, target: &Target, remote: &Remote) -> Result<Plan> {
+        ensure!(
+            self.takes_remote(),
+            "its config cannot name a server by URL; run `crosslore join URL` in the project, and \
+             then `crosslore install {}` without --remote",
+            self.name
+        );
+        let remote = Some(remote);
+        self.plan_entries(machine, &Setting { agent: self.name, os: machine.os, target, remote })
+    }
+
+    fn plan_entries(&self, machine: &Machine, setting: &Setting) -> Result<Plan> {
+        let (target, is_remote) = (setting.target, setting.remote.is_some());
         let receipt = Receipt::load(&target.store);
-        let setting = Setting { agent: self.name, os: machine.os, target };
-        let (mut drafts, mut notes) = (Vec::new(), Vec::new());
-        for file in self.files(machine) {
+        let (mut drafts, mut notes, mut closed) = (Vec::new(), Vec::new(), Vec::new());
+        for file in self.files(machine).filter(|file| file.parts(is_remote).next().is_some()) {
             let mut draft = file.open_main(machine, &receipt, self.name).map_err(left_alone)?;
-            if file.find(&draft, self.name).is_empty() {
+            // A file that a remote install gave only a permission has its record already.
+            let is_recorded = draft.origin.as_ref().is_some_and(|it| it.added_permission.is_some())
+                && self.remote(machine).is_some();
+            if !file.is_wired(&draft, self.name) && !is_recorded {
                 draft.mark_origin();
             }
-            file.parts
-                .iter()
-                .try_for_each(|part| part.install(&mut draft, &setting))
+            file.parts(is_remote)
+                .try_for_each(|part| part.install(&mut draft, setting))
                 .map_err(left_alone)?;
+            if draft.holds_key {
+                if let Some(risk) = remote::risk_of_commit(&draft.path, machine) {
+                    bail!("{}; {}", risk.what, risk.fix);
+                }
+                closed.extend(disk::is_shared(&draft.path).then(|| draft.path.clone()));
+            }
             notes.extend(file.obstacles.iter().filter_map(|obstacle| obstacle.check(&draft, self)));
             drafts.push(draft);
         }
@@ -126,7 +159,10 @@ impl Agent {
             .iter()
             .map(|problem| format!("{}. To fix it, {}.", problem.what, problem.fix))
             .collect();
-        if let Some((missing, note)) = self.note_without {
+        notes.extend(closed.iter().map(|path| {
+            format!("With the key in it, {} is made readable by you alone.", path.display())
+        }));
+        if let Some((missing, note)) = self.note_without.filter(|_| !is_remote) {
             let is_news = drafts.iter().any(|draft| draft.is_new_to_us);
             notes.extend(
                 (is_news && !self.config_folder(machine).join(missing).exists())
@@ -140,11 +176,12 @@ impl Agent {
                 |agent: &Self| agent.name == self.name || agent.is_wired_to(&target.store, machine);
             let spread = Spread { rules: &rules, machine, is_wired: &is_wired };
             let hindrances = spread.to(self, &mut drafts).map_err(left_alone)?.hindrances;
-            notes.extend(
-                hindrances
-                    .iter()
-                    .map(|why| format!("It gets your rules in its briefing, because {why}.")),
-            );
+            let outcome = if is_remote {
+                "may not get your rules"
+            } else {
+                "gets your rules in its briefing"
+            };
+            notes.extend(hindrances.iter().map(|why| format!("It {outcome}, because {why}.")));
         }
         Ok(Plan::new(drafts, &target.store, notes))
     }
@@ -182,11 +219,21 @@ impl Agent {
         wiring::inspect(self, machine, target)
     }
 
+    /// The team server that serves its tools, if one does.
+    pub(crate) fn remote(&self, machine: &Machine) -> Option<Remote> {
+        self.files(machine).find_map(|file| {
+            file.find_remote(&file.open_main(machine, &Receipt::default(), self.name).ok()?)
+        })
+    }
+
+    /// A remote entry names no store, so it counts for any.
     pub(crate) fn is_wired_to(&self, store: &Path, machine: &Machine) -> bool {
         self.files(machine).any(|file| {
-            let draft = file.open_main(machine, &Receipt::default(), self.name);
-            let found = draft.map(|draft| file.find(&draft, self.name)).unwrap_or_default();
-            found.iter().any(|found| wiring::is_same(&found.target.store, store))
+            file.open_main(machine, &Receipt::default(), self.name).is_ok_and(|draft| {
+                let found = file.find(&draft, self.name);
+                found.iter().any(|found| wiring::is_same(&found.target.store, store))
+                    || file.find_remote(&draft).is_some()
+            })
         })
     }
 
@@ -234,6 +281,18 @@ impl File {
         self.parts.iter().flat_map(|part| part.find(draft, agent)).collect()
     }
 
+    pub(crate) fn find_remote(&self, draft: &Draft) -> Option<Remote> {
+        self.parts.iter().find_map(|part| part.find_remote(draft))
+    }
+
+    fn is_wired(&self, draft: &Draft, agent: &str) -> bool {
+        !self.find(draft, agent).is_empty() || self.find_remote(draft).is_some()
+    }
+
+    pub(crate) fn parts(&self, only_remote: bool) -> impl Iterator<Item = &'static dyn Part> {
+        self.parts.iter().copied().filter(move |part| !only_remote || part.suits_remote())
+    }
+
     fn paths(&self, machine: &Machine) -> Vec<PathBuf> {
         let names = if self.names.is_empty() { &[self.name] } else { self.names };
         names.iter().map(|name| descend(&machine.folder(self.folder), name)).collect()
@@ -255,7 +314,7 @@ impl File {
     ) -> Result<Draft> {
         let existing =
             self.open_all(machine, receipt)?.into_iter().filter(|draft| draft.before.is_some());
-        match existing.min_by_key(|draft| self.find(draft, agent).is_empty()) {
+        match existing.min_by_key(|draft| !self.is_wired(draft, agent)) {
             Some(draft) => Ok(draft),
             None => {
                 Draft::open(descend(&machine.folder(self.folder), self.name), self.format, receipt)

@@ -56,6 +56,15 @@ pub(crate) fn create_folders(file: &Path, created: &mut Vec<PathBuf>) -> Result<
     Ok(())
 }
 
+/// Whether others than its owner may open it.
+pub(crate) fn is_shared(file: &Path) -> bool {
+    #[cfg(unix)]
+    let is_shared = |metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o077 != 0;
+    #[cfg(not(unix))]
+    let is_shared = |_| false;
+    fs::metadata(file).is_ok_and(is_shared)
+}
+
 /// A file's next content, written beside it.
 pub(crate) struct Staged {
     temporary: NamedTempFile,
@@ -63,8 +72,9 @@ pub(crate) struct Staged {
 }
 
 impl Staged {
-    /// A new file is for the user alone; an existing one keeps its mode and owner.
-    pub(crate) fn new(file: &Path, text: &str) -> Result<Self> {
+    /// A new file is for the user alone; an existing one keeps its owner and, unless the text
+    /// `is_secret`, its mode.
+    pub(crate) fn new(file: &Path, text: &str, is_secret: bool) -> Result<Self> {
         let write = || -> std::io::Result<_> {
             let mut temporary =
                 NamedTempFile::with_prefix_in(".crosslore-", file.parent().unwrap_or(file))?;
@@ -76,7 +86,9 @@ impl Staged {
                     // Only root may give a file away, and others rarely need to.
                     fchown(temporary.as_file(), Some(old.uid()), Some(old.gid())).ok();
                 }
-                temporary.as_file().set_permissions(old.permissions())?;
+                if !is_secret {
+                    temporary.as_file().set_permissions(old.permissions())?;
+                }
             }
             temporary.as_file().sync_all()?;
             Ok(temporary)

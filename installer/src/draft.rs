@@ -59,6 +59,8 @@ pub(crate) struct Draft {
     pub is_new_to_us: bool,
     /// Nothing of ours is left in it.
     pub is_released: bool,
+    /// A key of ours is in it, so it is for the user alone.
+    pub holds_key: bool,
     /// Our edits in words. They quote only our own values, since the file may hold secrets.
     pub edits: Vec<String>,
     format: Format,
@@ -78,6 +80,7 @@ impl Draft {
             origin: receipt.files.get(&path).cloned(),
             is_new_to_us: false,
             is_released: false,
+            holds_key: false,
             path,
             before,
             text,

@@ -33,6 +33,7 @@ struct FilePlan {
     after: Option<String>,
     origin: Option<Origin>,
     edits: Vec<String>,
+    holds_key: bool,
 }
 
 impl Plan {
@@ -52,8 +53,11 @@ impl Plan {
                 path: draft.path,
                 before: draft.before,
                 edits: draft.edits,
+                holds_key: draft.holds_key,
             })
-            .filter(|file| file.before != file.after)
+            .filter(|file| {
+                file.before != file.after || file.holds_key && disk::is_shared(&file.path)
+            })
             .collect();
         Self { files, released, store: store.into(), notes }
     }
@@ -94,7 +98,7 @@ impl Plan {
             if let Some(text) = &file.after {
                 let destination = disk::destination(&file.path)?;
                 disk::create_folders(&destination, created)?;
-                staged.push(Staged::new(&destination, text)?);
+                staged.push(Staged::new(&destination, text, file.holds_key)?);
             }
         }
         self.files.iter().try_for_each(FilePlan::check_unchanged)?;

@@ -59,7 +59,7 @@ impl Receipt {
         disk::create_folders(&file, &mut created)?;
         self.folders.extend(created);
         self.folders.retain(|folder| folder.exists());
-        Staged::new(&file, &serde_json::to_string_pretty(&self)?)?.commit()
+        Staged::new(&file, &serde_json::to_string_pretty(&self)?, false)?.commit()
     }
 }
 

@@ -12,8 +12,9 @@ use crate::hook::Hook;
 use crate::machine::{Machine, is_executable};
 use crate::parts::Setting;
 use crate::receipt::Receipt;
+use crate::remote::{self, Remote};
 use crate::target::Target;
-use crate::trust;
+use crate::{disk, trust};
 
 /// What an agent's files say of crosslore.
 #[derive(Debug, Default)]
@@ -22,6 +23,8 @@ pub struct Wiring {
     pub installed: bool,
     /// The distinct hook commands.
     pub hooks: Vec<Hook>,
+    /// The team server that serves its tools, if one does.
+    pub remote: Option<Remote>,
     /// For an agent with nothing installed, only the files that cannot be read.
     pub problems: Vec<Problem>,
 }
@@ -118,28 +121,40 @@ pub(crate) fn inspect(agent: &Agent, machine: &Machine, target: &Target) -> Wiri
                     add_new(&mut targets, [found.target]);
                     add_new(&mut wiring.hooks, found.hook);
                 }
+                if let Some(remote) = file.find_remote(&draft) {
+                    wiring.remote = Some(remote);
+                    wiring.problems.extend(exposures(&draft.path, machine));
+                }
                 files.push(file);
                 drafts.push(draft);
             }
             Err(error) => wiring.problems.push(unusable(&error)),
         }
     }
-    wiring.installed = !targets.is_empty();
-    let Some(installed) = targets.first() else { return wiring };
+    wiring.installed = !targets.is_empty() || wiring.remote.is_some();
+    if !wiring.installed {
+        return wiring;
+    }
 
-    let fix = format!("run `crosslore install {}`", agent.name);
+    let (name, remote) = (agent.name, wiring.remote.clone());
+    let fix = match remote {
+        None => format!("run `crosslore install {name}`"),
+        Some(_) if targets.is_empty() => format!("run `crosslore install {name} --remote`"),
+        Some(_) => format!("run `crosslore install {name}`, and then again with --remote"),
+    };
     let reinstall = |what| Problem { what, fix: fix.clone() };
     let mismatches = targets.iter().flat_map(|installed| mismatches(agent, installed, target));
     add_new(&mut wiring.problems, mismatches.map(reinstall));
     wiring.problems.extend(trust::problems(agent, &drafts));
 
     // Other paths have been reported, so entries are compared with what those paths would give.
-    let setting = Setting { agent: agent.name, os: machine.os, target: installed };
+    let target = targets.first().unwrap_or(target);
+    let setting = Setting { agent: name, os: machine.os, target, remote: remote.as_ref() };
     for (file, mut draft) in files.into_iter().zip(drafts) {
         wiring
             .problems
             .extend(file.obstacles.iter().filter_map(|obstacle| obstacle.check(&draft, agent)));
-        for part in file.parts {
+        for part in file.parts(targets.is_empty()) {
             draft.edits.clear();
             if let Err(error) = part.install(&mut draft, &setting) {
                 wiring.problems.push(unusable(&error));
@@ -156,6 +171,15 @@ pub(crate) fn inspect(agent: &Agent, machine: &Machine, target: &Target) -> Wiri
         }
     }
     wiring
+}
+
+/// The ways in which others could come by the key in `file`.
+fn exposures(file: &Path, machine: &Machine) -> impl Iterator<Item = Problem> {
+    let shared = disk::is_shared(file).then(|| Problem {
+        what: format!("{} holds a key, and other users can read it", file.display()),
+        fix: "run `chmod 600` on it".into(),
+    });
+    shared.into_iter().chain(remote::risk_of_commit(file, machine))
 }
 
 fn mismatches(agent: &Agent, installed: &Target, wanted: &Target) -> Vec<String> {

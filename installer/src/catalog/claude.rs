@@ -36,6 +36,7 @@ pub(super) const AGENT: Agent = Agent {
             parts: &[&Server {
                 table: "mcpServers",
                 manifest: include_str!("../../../plugins/claude/server.json"),
+                remote: Some(include_str!("../../../plugins/claude/remote.json")),
             }],
             ..File::new(Folder::moved_by("CLAUDE_CONFIG_DIR", ""), ".claude.json", Format::JSON)
         },

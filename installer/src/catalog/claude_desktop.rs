@@ -15,6 +15,7 @@ const SERVERS: File = File {
     parts: &[&Server {
         table: "mcpServers",
         manifest: include_str!("../../../plugins/claude-desktop/server.json"),
+        remote: None,
     }],
     obstacles: &[LooseJson],
     ..File::new(CONFIG, "claude_desktop_config.json", Format::JSON)

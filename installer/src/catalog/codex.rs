@@ -30,6 +30,7 @@ pub(super) const AGENT: Agent = Agent {
             parts: &[&Server {
                 table: "mcp_servers",
                 manifest: include_str!("../../../plugins/codex/server.json"),
+                remote: Some(include_str!("../../../plugins/codex/remote.json")),
             }],
             obstacles: &[
                 Switch("features.hooks", "false", "all hooks"),

@@ -29,6 +29,7 @@ pub(super) const AGENT: Agent = Agent {
             parts: &[&Server {
                 table: "mcpServers",
                 manifest: include_str!("../../../plugins/copilot/server.json"),
+                remote: Some(include_str!("../../../plugins/copilot/remote.json")),
             }],
             ..File::new(CONFIG, "mcp-config.json", Format::JSON)
         },

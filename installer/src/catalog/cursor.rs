@@ -18,6 +18,7 @@ pub(super) const AGENT: Agent = Agent {
         parts: &[&Server {
             table: "mcpServers",
             manifest: include_str!("../../../plugins/cursor/server.json"),
+            remote: Some(include_str!("../../../plugins/cursor/remote.json")),
         }],
         ..File::new(CONFIG, "mcp.json", Format::JSON)
     }],

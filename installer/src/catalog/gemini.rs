@@ -24,6 +24,7 @@ pub(super) const AGENT: Agent = Agent {
             &Server {
                 table: "mcpServers",
                 manifest: include_str!("../../../plugins/gemini/server.json"),
+                remote: Some(include_str!("../../../plugins/gemini/remote.json")),
             },
         ],
         obstacles: &[

@@ -20,6 +20,7 @@ pub(super) const AGENT: Agent = Agent {
             &Server {
                 table: "mcp_servers",
                 manifest: include_str!("../../../plugins/grok/server.json"),
+                remote: Some(include_str!("../../../plugins/grok/remote.json")),
             },
             &Permission { list: &["permission", "allow"], rule: "MCPTool(crosslore__*)" },
         ],

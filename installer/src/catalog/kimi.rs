@@ -19,6 +19,7 @@ pub(super) const AGENT: Agent = Agent {
         parts: &[&Server {
             table: "mcpServers",
             manifest: include_str!("../../../plugins/kimi/server.json"),
+            remote: Some(include_str!("../../../plugins/kimi/remote.json")),
         }],
         obstacles: &[
             LooseJson,

@@ -18,6 +18,7 @@ pub(super) const AGENT: Agent = Agent {
         parts: &[&Server {
             table: "mcpServers",
             manifest: include_str!("../../../plugins/kiro/server.json"),
+            remote: Some(include_str!("../../../plugins/kiro/remote.json")),
         }],
         obstacles: &[Switch("mcpServers.crosslore.disabled", "true", "the memory tools")],
         ..File::new(CONFIG, "settings/mcp.json", Format::JSON)

@@ -17,6 +17,7 @@ const SETTINGS: File = File {
     parts: &[&Server {
         table: "mcp",
         manifest: include_str!("../../../plugins/opencode/server.json"),
+        remote: Some(include_str!("../../../plugins/opencode/remote.json")),
     }],
     obstacles: &[Switch("mcp.crosslore.enabled", "false", "the memory tools")],
     ..File::new(CONFIG, "opencode.json", Format::Json(NEW_CONFIG))

@@ -17,6 +17,7 @@ pub(super) const AGENT: Agent = Agent {
         parts: &[&Server {
             table: "servers",
             manifest: include_str!("../../../plugins/vscode/server.json"),
+            remote: Some(include_str!("../../../plugins/vscode/remote.json")),
         }],
         ..File::new(CONFIG, "mcp.json", Format::JSON)
     }],

@@ -16,6 +16,7 @@ pub(crate) use server::Server;
 use crate::draft::Draft;
 use crate::hook::Hook;
 use crate::machine::Os;
+use crate::remote::Remote;
 use crate::target::{Target, as_text};
 
 /// What an entry is written for.
@@ -23,6 +24,8 @@ pub(crate) struct Setting<'a> {
     pub agent: &'a str,
     pub os: Os,
     pub target: &'a Target,
+    /// Where the tools are served, if not by the target.
+    pub remote: Option<&'a Remote>,
 }
 
 /// An entry of ours in a file.
@@ -42,6 +45,14 @@ pub(crate) trait Part: Sync {
     fn title(&self) -> &'static str;
     /// Our entries that run the binary.
     fn find(&self, draft: &Draft, agent: &str) -> Vec<Found>;
+    /// Whether it belongs with a team server's tools too.
+    fn suits_remote(&self) -> bool {
+        false
+    }
+    /// Our entry that names a team server.
+    fn find_remote(&self, _draft: &Draft) -> Option<Remote> {
+        None
+    }
     /// Adds what is missing and updates the rest in place.
     fn install(&self, draft: &mut Draft, setting: &Setting) -> Result<()>;
     fn uninstall(&self, draft: &mut Draft, agent: &str) -> Result<()>;
@@ -49,27 +60,37 @@ pub(crate) trait Part: Sync {
 
 /// Reads a manifest, with the target's paths in place of `{binary}` and `{store}`.
 fn fill(manifest: &str, target: &Target) -> Result<Value> {
-    fn visit(value: &mut Value, target: &Target) -> Result<()> {
+    let (binary, store) = (as_text(&target.binary)?, as_text(&target.store)?);
+    fill_blanks(manifest, &[("{binary}", binary), ("{store}", store)])
+}
+
+fn fill_blanks(manifest: &str, blanks: &[(&str, &str)]) -> Result<Value> {
+    fn visit(value: &mut Value, blanks: &[(&str, &str)]) {
         match value {
-            Value::String(text) if text == "{binary}" => *text = as_text(&target.binary)?.into(),
-            Value::String(text) if text == "{store}" => *text = as_text(&target.store)?.into(),
-            Value::Array(items) => items.iter_mut().try_for_each(|item| visit(item, target))?,
-            Value::Object(fields) => {
-                fields.values_mut().try_for_each(|field| visit(field, target))?
+            Value::String(text) => {
+                if let Some((_, filling)) = blanks.iter().find(|(blank, _)| blank == text) {
+                    *text = (*filling).into();
+                }
             }
+            Value::Array(items) => items.iter_mut().for_each(|item| visit(item, blanks)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| visit(field, blanks)),
             _ => {}
         }
-        Ok(())
     }
     let mut value = serde_json::from_str(manifest)?;
-    visit(&mut value, target)?;
+    visit(&mut value, blanks);
     Ok(value)
 }
 
 /// Sets our fields one by one, so that those the user added stay.
 fn update(draft: &mut Draft, path: &[&str], wanted: &Value) -> Result<()> {
     for (key, value) in wanted.as_object().into_iter().flatten() {
-        draft.set(&[path, &[key]].concat(), value)?;
+        let path = [path, &[key]].concat();
+        if value.is_object() && draft.get(&path).is_some_and(Value::is_object) {
+            update(draft, &path, value)?;
+        } else {
+            draft.set(&path, value)?;
+        }
     }
     Ok(())
 }

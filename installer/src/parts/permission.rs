@@ -20,6 +20,10 @@ impl Part for Permission {
         Vec::new()
     }
 
+    fn suits_remote(&self) -> bool {
+        true
+    }
+
     fn install(&self, draft: &mut Draft, _setting: &Setting) -> Result<()> {
         let is_allowed = draft.list(self.list)?.iter().any(|rule| rule == self.rule);
         if let Some(origin) = draft.origin.as_mut().filter(|_| !is_allowed || draft.is_new_to_us) {

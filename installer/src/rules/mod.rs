@@ -6,7 +6,6 @@
 mod block;
 mod fallback;
 mod file;
-mod git;
 mod spread;
 
 use std::path::{Path, PathBuf};

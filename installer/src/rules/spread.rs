@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Rules, RulesFile, block, git};
+use super::{Rules, RulesFile, block};
 use crate::agent::Agent;
 use crate::catalog::agents;
 use crate::disk;
 use crate::draft::{Draft, Drafts, Format};
+use crate::git;
 use crate::machine::Machine;
 
 const LEFT_BEHIND: &str = "still has a block that you should delete";

@@ -19,7 +19,7 @@ fn line_start(text: &str, at: usize) -> usize {
 
 /// The fields in the order in which people write them.
 fn in_reading_order(fields: &Map<String, Value>) -> Vec<(&String, &Value)> {
-    const FIRST: [&str; 4] = ["type", "matcher", "command", "args"];
+    const FIRST: [&str; 7] = ["type", "matcher", "command", "args", "url", "httpUrl", "serverUrl"];
     let mut fields: Vec<_> = fields.iter().collect();
     fields.sort_by_key(|(key, _)| {
         (FIRST.iter().position(|first| first == key).unwrap_or(FIRST.len()), *key)

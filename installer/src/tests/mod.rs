@@ -8,6 +8,8 @@ mod files;
 mod inspect;
 mod layouts;
 mod places;
+#[cfg(unix)]
+mod remote;
 mod round_trip;
 #[cfg(unix)]
 mod rules;

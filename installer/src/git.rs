@@ -22,11 +22,21 @@ const SHELVES: &[&str] = &[
 ];
 
 /// `file` is a real path. In a repository that git cannot be asked about, it counts as tracked.
-pub(super) fn tracks(file: &Path, machine: &Machine) -> bool {
+pub(crate) fn tracks(file: &Path, machine: &Machine) -> bool {
     let is_checkout = |top: &&Path| top.join(".git").is_file() || top.join(".git/index").is_file();
     let home = disk::real_path(&machine.home);
     file.ancestors().skip(1).filter(is_checkout).any(|top| lists(file, top, None))
         || bare_repositories(&home).any(|bare| lists(file, &home, Some(&bare)))
+}
+
+/// Whether git tracks `file`, or would after `git add --all`.
+pub(crate) fn may_commit(file: &Path, machine: &Machine) -> bool {
+    let top = file.ancestors().skip(1).find(|top| top.join(".git").exists());
+    let is_ignored = |top: &Path| {
+        let output = git(top).args(["check-ignore", "--quiet", "--"]).arg(file).output();
+        output.is_ok_and(|output| output.status.success())
+    };
+    top.is_some_and(|top| !is_ignored(top)) || tracks(file, machine)
 }
 
 fn bare_repositories(home: &Path) -> impl Iterator<Item = PathBuf> {
@@ -45,14 +55,19 @@ fn bare_repositories(home: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn lists(file: &Path, top: &Path, bare: Option<&Path>) -> bool {
     let Ok(way) = file.strip_prefix(top) else { return false };
+    let mut git = git(top);
+    if let Some(bare) = bare {
+        git.env("GIT_DIR", bare).env("GIT_WORK_TREE", top);
+    }
+    let output = git.args(["--literal-pathspecs", "ls-files", "--"]).arg(way).output();
+    !output.is_ok_and(|output| output.status.success() && output.stdout.is_empty())
+}
+
+fn git(top: &Path) -> Command {
     let mut git = Command::new("git");
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
         git.env_remove(variable);
     }
-    if let Some(bare) = bare {
-        git.env("GIT_DIR", bare).env("GIT_WORK_TREE", top);
-    }
-    git.current_dir(top).args(["--literal-pathspecs", "ls-files", "--"]).arg(way);
-    let output = git.stdin(Stdio::null()).output();
-    !output.is_ok_and(|output| output.status.success() && output.stdout.is_empty())
+    git.current_dir(top).stdin(Stdio::null());
+    git
 }
