@@ -1,27 +1,11 @@
 //! The example, with the official SDK, against a scripted model.
 
 use std::path::Path;
-use std::process::Command;
 
 use super::*;
 use crate::assert_holds;
 use crate::model::mock::{Mock, Reply};
-
-/// Installs the pinned SDK, unless it is there.
-fn python(examples: &Path) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("examples");
-    let run = |command: &mut Command| {
-        succeed(command.output().expect("this test needs python3, with venv and pip"))
-    };
-    if !folder.join("bin/pip").exists() {
-        run(Command::new("python3").args(["-m", "venv"]).arg(&folder));
-    }
-    let python = folder.join("bin/python");
-    run(Command::new(&python)
-        .args(["-m", "pip", "install", "-qr", "requirements.txt"])
-        .current_dir(examples));
-    python
-}
+use crate::support::python;
 
 fn message(block: Value, stop_reason: &str) -> Reply {
     let message = json!({
@@ -44,7 +28,7 @@ fn the_example_reads_the_facts_and_leaves_a_note_that_agents_find() {
         Mock::start(calls.chain([message(json!({"type": "text", "text": "Done."}), "end_turn")]));
 
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
-    let mut example = app.sandbox.command(python(&examples), &app.folder);
+    let mut example = app.sandbox.command(python(&examples).join("python"), &app.folder);
     example.env("ANTHROPIC_BASE_URL", model.url()).env("ANTHROPIC_API_KEY", "made-up-key");
     example.arg(examples.join("memory_tool.py")).arg("Take a note.");
     assert_eq!(succeed(example.output().unwrap()), "Done.\n");

@@ -1,6 +1,7 @@
 mod chat;
 pub mod encoder;
 pub mod export;
+mod python;
 mod sandbox;
 mod server;
 mod terminal;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use chat::Chat;
+pub use python::python;
 pub use sandbox::{Sandbox, start, succeed};
 pub use server::Server;
 pub use terminal::Terminal;

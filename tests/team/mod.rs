@@ -20,5 +20,7 @@ macro_rules! on_both {
 }
 
 mod events;
+mod mcp;
+mod rest;
 pub mod rig;
 mod sync;

@@ -3,6 +3,7 @@
 //! The `ledger` is all that is durable. A `node` keeps mirrors of it to search and to brief from,
 //! and `http` lets requests in.
 
+mod briefing;
 mod http;
 mod ledger;
 mod node;

@@ -71,3 +71,13 @@ fn invalid(field: &str, cause: &str) -> Problem {
     let (field, cause) = (short(field), short(&crosslore_memory::redact(cause)));
     Problem::invalid(&field, format!("`{field}` is not valid: {cause}"))
 }
+
+/// A fact that is meant to stay private is refused, not shared.
+pub fn check_shared(scope: Option<&str>) -> Result<(), Problem> {
+    if scope.is_none_or(|scope| scope.trim().eq_ignore_ascii_case("project")) {
+        return Ok(());
+    }
+    let message = "the whole team sees what is saved here, so `scope` can only be project; keep \
+                   anything else on your own machine, with `crosslore add --scope`";
+    Err(Problem::invalid("scope", message))
+}

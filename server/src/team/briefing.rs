@@ -1,0 +1,25 @@
+//! The briefing that a server gives. It knows no checkout, no sessions and nothing personal.
+
+use anyhow::Result;
+use crosslore_memory::team::wire::Member;
+use crosslore_memory::{BriefingRequest, Project, Store};
+
+/// As on a laptop, by default.
+const TOKENS: usize = 800;
+
+/// The fullest briefing of at most `room` UTF-16 units.
+pub fn fitting(
+    store: &Store,
+    project: &Project,
+    member: &Member,
+    room: usize,
+) -> Result<Option<String>> {
+    for tokens in (200..=TOKENS.min(room / 4)).rev().step_by(100) {
+        let request = BriefingRequest { tokens, rules: &member.rules, ..Default::default() };
+        let text = store.briefing(project, &request)?.text;
+        if text.encode_utf16().count() <= room {
+            return Ok(Some(text));
+        }
+    }
+    Ok(None)
+}

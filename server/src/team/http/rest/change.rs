@@ -1,0 +1,89 @@
+//! `PUT /update` and `DELETE /delete/{memory_id}`.
+
+use anyhow::Result;
+use axum::Json;
+use axum::extract::Path;
+use axum::extract::rejection::PathRejection;
+use crosslore_memory::team::Mirror;
+use crosslore_memory::team::wire::Role;
+use crosslore_memory::{Change, Fact, Kind, NotFound, Source};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::describe;
+use super::fields::{check_fact, check_words, spelled};
+use crate::team::http::input::Body;
+use crate::team::http::visit::Visit;
+use crate::team::problem::Problem;
+use crate::tools::outdates_reason;
+
+/// A shorter one is a prefix, and a program must not change a fact by chance.
+const MIN_ID_BYTES: usize = 8;
+
+#[derive(Deserialize)]
+pub struct Update {
+    memory_id: Option<String>,
+    id: Option<String>,
+    text: Option<String>,
+    memory: Option<String>,
+    content: Option<String>,
+    new_content: Option<String>,
+    why: Option<String>,
+    kind: Option<Kind>,
+    pinned: Option<bool>,
+}
+
+pub async fn update(visit: Visit, Body(update): Body<Update>) -> Result<Json<Value>, Problem> {
+    visit.require(Role::Writer)?;
+    let Update { memory_id, id, text, memory, content, new_content, why, kind, pinned } = update;
+    let missing = |field| Problem::invalid(field, format!("`{field}` is missing"));
+    let (_, id) = spelled([("memory_id", memory_id), ("id", id)])?.ok_or(missing("memory_id"))?;
+    let spellings =
+        [("text", text), ("memory", memory), ("content", content), ("new_content", new_content)];
+    let (field, text) = spelled(spellings)?.ok_or(missing("text"))?;
+    let fact = visit.change(move |mirror| {
+        check_fact(field, &text)?;
+        why.iter().try_for_each(|why| check_words("why", why))?;
+        let old = find(mirror, &id)?;
+        let why = why.or(outdates_reason(&old, &text).then(String::new));
+        let change = Change { text: Some(text), why, kind, pinned };
+        mirror.store.update(&mirror.project, &old, &change, &Source::by_hand())
+    });
+    Ok(Json(describe(&fact.await?)))
+}
+
+pub async fn delete(
+    visit: Visit,
+    id: Result<Path<String>, PathRejection>,
+) -> Result<Json<Value>, Problem> {
+    let (id, role) = (id.map(|Path(id)| id).unwrap_or_default(), visit.member.role);
+    let deleted = visit.change(move |mirror| {
+        let fact = find(mirror, &id)?;
+        Ok((mirror.erase(role, &fact)?, fact.id))
+    });
+    let (mut erasure, id) = deleted.await?;
+    erasure.spared.dedup();
+    let authors = erasure.spared.join(" and ");
+    let (status, message) = match &erasure.spared[..] {
+        [] => ("erased", "The fact is erased.".into()),
+        _ => (
+            "retired",
+            format!(
+                "The fact is retired, not erased: {authors} wrote it, and only they or an admin \
+                 may erase it."
+            ),
+        ),
+    };
+    Ok(Json(json!({"id": id, "status": status, "message": message})))
+}
+
+fn find(Mirror { store, project }: &Mirror, id: &str) -> Result<Fact> {
+    match (id.len() >= MIN_ID_BYTES).then(|| store.fact(project, id)) {
+        Some(Ok(fact)) if fact.id.eq_ignore_ascii_case(id) => Ok(fact),
+        Some(Err(error)) if !error.is::<NotFound>() => Err(error),
+        _ => {
+            let message = "this project has no fact with that id; /list and /search give ids";
+            Err(Problem::not_found(message).about("memory_id").into())
+        }
+    }
+}
