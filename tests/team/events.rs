@@ -1,8 +1,9 @@
 //! The routes that machines sync through, used as another program would.
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+pub use super::rig::events::put;
+use super::rig::events::{event, hash};
 use super::rig::{Database, Team};
 use crate::assert_holds;
 use crate::support::{files_holding, made_up_token};
@@ -14,21 +15,6 @@ on_both!(
     a_history_that_the_server_lacks_is_a_conflict,
     a_personal_space_is_its_members_alone,
 );
-
-fn hash(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-fn event(kind: &str, fact: &str, body: Option<String>) -> Value {
-    let body_hash = body.as_deref().map(hash);
-    let header = json!({"v": 1, "kind": kind, "fact": fact, "replaces": [], "at": 1_790_000_000_000_i64, "body_hash": body_hash});
-    json!({"id": hash(&header.to_string()), "header": header.to_string(), "body": body})
-}
-
-pub fn put(fact: &str, text: &str) -> Value {
-    let body = json!({"salt": "0", "text": text, "kind": "convention", "status": "active", "trust": "stated"});
-    event("put", fact, Some(body.to_string()))
-}
 
 fn push(team: &Team, key: &str, path: &str, events: &[&Value]) -> Vec<String> {
     let results = team.post(key, path, &json!({"events": events})).ok()["results"].take();

@@ -23,4 +23,5 @@ mod events;
 mod mcp;
 mod rest;
 pub mod rig;
+mod serve;
 mod sync;

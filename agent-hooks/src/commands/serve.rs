@@ -1,7 +1,10 @@
+use std::io::ErrorKind;
 use std::net::TcpListener;
+use std::num::{NonZeroU16, NonZeroU32};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
-use crosslore_server::team::{Ledger, Node, Settings, serve};
+use anyhow::{Result, anyhow};
+use crosslore_server::team::{Host, Ledger, Node, Settings, serve};
 
 use crate::config::Config;
 use crate::encoder;
@@ -15,6 +18,21 @@ pub struct Arguments {
     listen: String,
     #[command(flatten)]
     database: Database,
+    /// A name that clients reach the server by; addresses and localhost need none
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    allow_host: Vec<Host>,
+    /// Requests a second for each key
+    #[arg(long, value_name = "N", default_value = "10000")]
+    rate_limit: NonZeroU32,
+    /// Requests a second without a good key, for each address
+    #[arg(long, value_name = "N", default_value = "100")]
+    keyless_rate_limit: NonZeroU32,
+    /// How long a client may be idle or stall
+    #[arg(long, value_name = "SECONDS", default_value = "15")]
+    timeout: NonZeroU16,
+    /// Past this many, the connection that has waited longest is closed
+    #[arg(long, value_name = "N", default_value = "4096")]
+    max_connections: NonZeroU16,
 }
 
 #[derive(clap::Args)]
@@ -31,11 +49,54 @@ impl Database {
     }
 }
 
-pub fn run(home: &Home, Arguments { listen, database }: Arguments) -> Result<()> {
-    let encoder = encoder::open(home, &Config::load(home)).ok();
-    let node = Node::new(database.open(home)?, home.folder(), encoder.map(Into::into))?;
-    let listener = TcpListener::bind(&listen)
-        .with_context(|| format!("could not listen on {listen}; choose another with --listen"))?;
-    say!("http://{}", listener.local_addr()?);
-    serve(node, Settings { listener })
+pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
+    let listener = bind(&arguments.listen)?;
+    let ledger = arguments.database.open(home)?;
+    let mut warnings = Vec::new();
+    let encoder = encoder::open(home, &Config::load(home)).inspect_err(|absent| {
+        warnings.push(format!("search is by words only: {absent}, then restart the server"));
+    });
+    if !listener.local_addr()?.ip().is_loopback() {
+        warnings.push("keys reach this server unencrypted; put a TLS proxy before it".into());
+    }
+    let node = Node::new(ledger, home.folder(), encoder.ok().map(Into::into))?;
+    let settings = Settings {
+        hosts: arguments.allow_host.into_iter().chain(arguments.listen.parse().ok()).collect(),
+        rate: arguments.rate_limit,
+        keyless_rate: arguments.keyless_rate_limit,
+        timeout: Duration::from_secs(arguments.timeout.get().into()),
+        // The databases need files too.
+        connections: usize::from(arguments.max_connections.get()).min(most_files() / 2),
+        warnings,
+    };
+    serve(node, listener, &settings, |url| {
+        say!("{url}");
+        Ok(())
+    })
+}
+
+fn bind(address: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => {
+            anyhow!("{address} is in use; stop what listens there, or choose another with --listen")
+        }
+        _ => anyhow!(
+            "could not listen on {address}: {error}; give --listen an address of this machine and \
+             a port, such as 127.0.0.1:7878"
+        ),
+    })
+}
+
+/// How many files the process may open, once it has asked for all that it can have.
+fn most_files() -> usize {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+        let limit = getrlimit(Resource::Nofile);
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+        if let Some(files) = getrlimit(Resource::Nofile).current {
+            return files.try_into().unwrap_or(usize::MAX);
+        }
+    }
+    usize::MAX
 }

@@ -4,12 +4,14 @@
 //! and `http` lets requests in.
 
 mod briefing;
+mod chore;
 mod http;
 mod ledger;
+mod log;
 mod node;
 mod problem;
 
-pub use http::{Settings, serve};
+pub use http::{Host, Settings, serve};
 pub use ledger::{Actor, Ledger, NewKey};
 pub use node::Node;
 

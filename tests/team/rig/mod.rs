@@ -1,5 +1,6 @@
 //! A team server in a throwaway home, and a client for its routes.
 
+pub mod events;
 mod machine;
 mod node;
 mod postgres;
@@ -26,10 +27,14 @@ pub struct Team {
 
 impl Team {
     pub fn start(database: Database) -> Self {
+        Self::start_with(database, Sandbox::new(), &[])
+    }
+
+    /// `args` are for `serve`.
+    pub fn start_with(database: Database, mut host: Sandbox, args: &[&str]) -> Self {
         let cluster = (database == Database::Postgres).then(Cluster::start);
-        let mut host = Sandbox::new();
         host.variables.extend(cluster.iter().map(|cluster| ("CROSSLORE_DB", cluster.url().into())));
-        Self { node: Node::start(&host, &[]), cluster, host }
+        Self { node: Node::start(&host, args), cluster, host }
     }
 
     /// What a command prints on the server's host.

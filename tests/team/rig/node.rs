@@ -3,9 +3,10 @@
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
@@ -54,6 +55,7 @@ impl Node {
         let mut url = String::new();
         BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut url).unwrap();
         let config = Agent::config_builder().http_status_as_error(false).proxy(None);
+        let config = config.max_idle_connections(64).max_idle_connections_per_host(64);
         let client = config.timeout_global(Some(Duration::from_secs(120))).build().into();
         let node = Self { url: url.trim().into(), process, log, client };
         assert!(node.url.starts_with("http"), "{}", node.log());
@@ -62,6 +64,20 @@ impl Node {
 
     pub fn log(&self) -> String {
         fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
+    /// As a service manager does.
+    pub fn stop(&mut self) -> ExitStatus {
+        self.signal(Signal::TERM);
+        self.process.wait().unwrap()
     }
 
     /// With signal 9.
@@ -73,7 +89,7 @@ impl Node {
     /// Kills it, and starts another at the same address.
     pub fn restart(&mut self, host: &Sandbox) {
         self.kill();
-        *self = Self::start(host, &["--listen", self.url.trim_start_matches("http://")]);
+        *self = Self::start(host, &["--listen", self.address()]);
     }
 
     pub fn call(

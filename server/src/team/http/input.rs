@@ -3,7 +3,6 @@
 use axum::extract::{FromRequest, FromRequestParts, Query, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use crosslore_memory::team::wire::MAX_REQUEST_BYTES;
 use serde::de::DeserializeOwned;
 
 use crate::team::problem::Problem;
@@ -15,14 +14,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes =
-            axum::body::to_bytes(request.into_body(), MAX_REQUEST_BYTES).await.map_err(|_| {
-                let limit = MAX_REQUEST_BYTES >> 20;
-                Problem::too_large(
-                    "body",
-                    format!("the body is over {limit} MiB; send it in parts"),
-                )
-            })?;
+        // The gate has it in memory, and has checked its size.
+        let bytes = axum::body::to_bytes(request.into_body(), usize::MAX).await;
+        let bytes = bytes.map_err(anyhow::Error::from)?;
         parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes)).map(Self)
     }
 }

@@ -2,10 +2,13 @@
 
 mod events;
 mod gate;
+mod health;
 mod input;
 mod listener;
 mod mcp;
+mod metrics;
 mod rest;
+mod serve;
 mod tools;
 mod visit;
 
@@ -17,21 +20,25 @@ use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 
-use super::Node;
 use super::problem::Problem;
-pub use listener::{Settings, serve};
+use gate::Gate;
+pub use gate::Host;
+pub use serve::{Settings, serve};
 
-fn router(node: Arc<Node>) -> Router {
+fn router(gate: &Arc<Gate>) -> Router {
     let keyed = Router::new().merge(events::routes()).merge(rest::routes()).merge(mcp::routes());
+    let description = ([(CONTENT_TYPE, "application/json")], include_str!("openapi.json"));
     keyed
-        .route_layer(from_fn_with_state(node, gate::admit))
+        .route_layer(from_fn_with_state(Arc::clone(gate), gate::admit))
         .route(
             "/openapi.json",
-            get(([(CONTENT_TYPE, "application/json")], include_str!("openapi.json"))),
+            get(description).route_layer(from_fn_with_state(Arc::clone(gate), gate::pace)),
         )
+        .merge(health::routes(Arc::clone(gate)))
         .fallback(async || Problem::not_found("there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {
             let message = "this route takes another method; /openapi.json says which";
             Problem::new(StatusCode::METHOD_NOT_ALLOWED, "wrong_method", message)
         })
+        .layer(from_fn_with_state(Arc::clone(gate), gate::watch))
 }

@@ -11,6 +11,7 @@ mod keys;
 mod postgres;
 mod sql;
 mod sqlite;
+mod upkeep;
 
 use std::path::Path;
 
@@ -23,6 +24,7 @@ pub use intake::Parcel;
 pub use keys::NewKey;
 pub use sql::Unreachable;
 use sql::{Database, Sql, Work, values};
+pub use upkeep::Progress;
 
 const FILE: &str = "team.db";
 /// One step for each format version. A step may only add, since nodes are upgraded one by one.

@@ -138,12 +138,15 @@ pub trait Database: Send + Sync {
 
     /// Takes erased text out of the files, as far as a client can.
     fn purge(&self) -> Result<()>;
+
+    /// Whether a purge may be owed.
+    fn is_soiled(&self) -> bool;
 }
 
 /// Rolls back if `work` fails or panics.
 pub fn transact(sql: &mut dyn Sql, begin: &str, work: Work) -> Result<()> {
-    sql.script(begin)?;
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| work(sql)))
+    let run = || sql.script(begin).and_then(|()| work(sql));
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
         .unwrap_or_else(|_| bail!("a transaction panicked"))
         .and_then(|()| sql.script("COMMIT"));
     outcome.inspect_err(|_| drop(sql.script("ROLLBACK")))

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -13,11 +14,15 @@ use super::sql::{Database, Row, Sql, Value, Work, transact};
 use crate::team::lock;
 
 const MAX_IDLE_READERS: usize = 8;
+const PATIENCE: Duration = Duration::from_secs(20);
+/// Writers wait while a purge does, and a backup may read for minutes.
+const PURGE_PATIENCE: Duration = Duration::from_millis(250);
 
 pub struct Sqlite {
     path: PathBuf,
     writer: Mutex<Connection>,
     readers: Mutex<Vec<Connection>>,
+    is_soiled: AtomicBool,
 }
 
 impl Sqlite {
@@ -32,17 +37,23 @@ impl Sqlite {
         let writer = connect(path)?;
         writer
             .execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
+                 PRAGMA fullfsync = ON",
             )
             .with_context(|| format!("could not use {}", path.display()))?;
-        Ok(Self { path: path.into(), writer: writer.into(), readers: Mutex::default() })
+        Ok(Self {
+            path: path.into(),
+            writer: writer.into(),
+            readers: Mutex::default(),
+            is_soiled: true.into(),
+        })
     }
 }
 
 fn connect(path: &Path) -> Result<Connection> {
     let connection =
         Connection::open(path).with_context(|| format!("could not open {}", path.display()))?;
-    connection.busy_timeout(Duration::from_secs(20))?;
+    connection.busy_timeout(PATIENCE)?;
     connection.set_prepared_statement_cache_capacity(256);
     Ok(connection)
 }
@@ -68,10 +79,18 @@ impl Database for Sqlite {
     }
 
     fn purge(&self) -> Result<()> {
-        let sql = "PRAGMA wal_checkpoint(TRUNCATE)";
-        let is_blocked: bool = lock(&self.writer).query_row(sql, (), |row| row.get(0))?;
-        ensure!(!is_blocked, "another program is reading {}", self.path.display());
+        let writer = lock(&self.writer);
+        self.is_soiled.store(true, Ordering::Relaxed);
+        writer.busy_timeout(PURGE_PATIENCE)?;
+        let is_blocked = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", (), |row| row.get(0));
+        writer.busy_timeout(PATIENCE)?;
+        ensure!(matches!(is_blocked?, 0), "another program is reading {}", self.path.display());
+        self.is_soiled.store(false, Ordering::Relaxed);
         Ok(())
+    }
+
+    fn is_soiled(&self) -> bool {
+        self.is_soiled.load(Ordering::Relaxed)
     }
 }
 

@@ -3,17 +3,25 @@
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use crosslore_encoder::Encoder;
 use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Head, Member, Outcome, Receipt};
+use crosslore_memory::{Corpus, Fault};
 use jiff::Timestamp;
+use tokio::runtime::Handle;
+use tokio::sync::Semaphore;
 
 use super::convoy::Convoy;
 use crate::team::ledger::{Ledger, Parcel, Space};
 use crate::team::lock;
 use crate::team::problem::Problem;
+
+/// After so long unused, a mirror's files are closed.
+const IDLE: Duration = Duration::from_secs(60);
+const EMBEDDED_AT_ONCE: u32 = 32;
 
 pub struct Change {
     pub member: Member,
@@ -29,11 +37,15 @@ pub struct Mirrors {
     encoder: Option<Arc<dyn Encoder>>,
     writer: Mutex<Mirror>,
     readers: Mutex<Vec<Mirror>>,
+    /// One for each core, in order of arrival. More at once would only slow them all.
+    turns: Semaphore,
+    used_at: Mutex<Instant>,
     /// What readers can see.
     head: Mutex<Head>,
     /// The files may hold something that was erased.
     is_soiled: AtomicBool,
     changes: Convoy<Change, Result<()>>,
+    catch_ups: Convoy<(), ()>,
 }
 
 impl Mirrors {
@@ -43,11 +55,19 @@ impl Mirrors {
         name: &str,
         encoder: Option<Arc<dyn Encoder>>,
     ) -> Result<Self> {
-        let writer = Mirror::open(&folder, name, None, Timestamp::now)?;
+        let open = || Mirror::open(&folder, name, None, Timestamp::now);
+        let writer = open().or_else(|error| match Fault::of(&error) {
+            Some(Fault::Damaged) => std::fs::remove_dir_all(&folder).map(|()| open())?,
+            _ => Err(error),
+        })?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
             head: writer.head()?.into(),
             writer: writer.into(),
             readers: Mutex::default(),
+            turns: Semaphore::new(cores.max(2)),
+            used_at: Instant::now().into(),
+            catch_ups: Convoy::default(),
             is_soiled: true.into(),
             changes: Convoy::default(),
             name: name.into(),
@@ -59,7 +79,26 @@ impl Mirrors {
 
     /// `work` sees every write that any node has acknowledged.
     pub fn read<T>(&self, ledger: &Ledger, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
+        self.catch_ups.ride((), |riders| self.catch_up(ledger).map(|()| riders))?;
+        let _turn = Handle::current().block_on(self.turns.acquire())?;
+        self.with_reader(work)
+    }
+
+    /// Follows the ledger, purges and embeds a little. Says whether more is left to embed.
+    pub fn tend(&self, ledger: &Ledger) -> Result<bool> {
         self.catch_up(ledger)?;
+        if self.is_soiled.load(Ordering::Relaxed) {
+            self.purge(&lock(&self.writer))?;
+        }
+        let embed = |reader: &Mirror| reader.store.embed(Corpus::Facts, EMBEDDED_AT_ONCE);
+        Ok(self.encoder.is_some() && self.with_reader(embed)? == EMBEDDED_AT_ONCE as usize)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        lock(&self.used_at).elapsed() > IDLE
+    }
+
+    fn with_reader<T>(&self, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
         let idle = lock(&self.readers).pop();
         let open = || Mirror::open(&self.folder, &self.name, self.encoder.clone(), Timestamp::now);
         let reader = idle.map_or_else(open, Ok)?;
@@ -68,7 +107,8 @@ impl Mirrors {
         outcome
     }
 
-    pub fn catch_up(&self, ledger: &Ledger) -> Result<()> {
+    fn catch_up(&self, ledger: &Ledger) -> Result<()> {
+        *lock(&self.used_at) = Instant::now();
         let wanted = ledger.head(&self.space)?;
         if *lock(&self.head) != wanted {
             let writer = lock(&self.writer);
@@ -128,10 +168,15 @@ impl Mirrors {
             }
         }
         *lock(&self.head) = writer.head()?;
-        if self.is_soiled.load(Ordering::Relaxed) && ledger.purge().and(writer.purge()).is_ok() {
-            self.is_soiled.store(false, Ordering::Relaxed);
+        if self.is_soiled.load(Ordering::Relaxed) {
+            // Upkeep tries again, and logs why.
+            let _ = (ledger.purge(), self.purge(writer));
         }
         Ok(())
+    }
+
+    fn purge(&self, writer: &Mirror) -> Result<()> {
+        writer.purge().map(|()| self.is_soiled.store(false, Ordering::Relaxed))
     }
 }
 
