@@ -68,4 +68,7 @@ pub trait Host: Surroundings + Send + Sync + 'static {
 
     /// Lets `store` search by meaning, or says why it cannot.
     fn equip(&self, store: &mut Store) -> Result<(), String>;
+
+    /// A tool has run, and may have changed facts that a team should get.
+    fn after_call(&self);
 }

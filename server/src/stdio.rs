@@ -62,6 +62,7 @@ impl<H: Host> Backend for Local<H> {
         let encoder = if name == "memory_search" { host.equip(&mut store) } else { Ok(()) };
         let mut result =
             tool(Call { surroundings: host, caller, store: &store, project: &project, arguments })?;
+        host.after_call();
         if let Err(cause) = encoder {
             result["note"] =
                 format!("Searched by words only, since {cause}. Other words may find more.").into();

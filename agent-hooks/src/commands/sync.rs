@@ -1,6 +1,6 @@
 use anyhow::{Context, Result, ensure};
 use crosslore_memory::team::wire::Role;
-use crosslore_memory::{Project, Store};
+use crosslore_memory::{Project, Scope, Store};
 use serde::Serialize;
 
 use crate::home::Home;
@@ -63,14 +63,19 @@ pub fn tell(home: &Home, store: &Store, project: &Project, tally: Tally, json: b
 
 /// For after a command that may have changed facts. What fails here, the next sync reports.
 pub fn pass_on(home: &Home) {
-    let Ok(memberships) = Membership::all(home) else { return };
-    if memberships.iter().any(|it| it.member.role == Role::Reader)
-        && let Ok((store, project)) = home.here()
-        && let Ok(Some(report)) = Report::of(home, &store, &project)
-        && report.role == Role::Reader
-        && report.waiting > 0
-    {
+    if is_kept_for_reader(home).unwrap_or(false) {
         hint!("Your key may only read, so your changes to the team's facts stay on this machine.");
     }
     worker::wake_for_sync(home);
+}
+
+fn is_kept_for_reader(home: &Home) -> Result<bool> {
+    let is_reader = |membership: &Membership| membership.member.role == Role::Reader;
+    if !Membership::all(home)?.iter().any(is_reader) {
+        return Ok(false);
+    }
+    let (store, project) = home.here()?;
+    Membership::of(home, &store, &project)?
+        .filter(is_reader)
+        .map_or(Ok(false), |membership| store.awaits_sync(&membership.id, Scope::Project))
 }

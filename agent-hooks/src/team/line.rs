@@ -1,6 +1,7 @@
 //! Carries one channel's events to and from its server.
 
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 use crosslore_memory::team::Channel;
@@ -16,6 +17,8 @@ use super::{Client, Error, Membership};
 const MAX_PUSH_BYTES: usize = 512 << 10;
 /// In one transaction: hooks wait for it, and a session's start can stop after it.
 const EVENTS_AT_ONCE: usize = 100;
+/// Between two of those, so that a hook that waits gets the lock.
+const PAUSE: Duration = Duration::from_millis(3);
 /// Two are usual. More are for refusals, and for what is written meanwhile.
 const MAX_ROUNDS: usize = 20;
 
@@ -85,6 +88,9 @@ impl<'a> Line<'a> {
                 head = next;
                 if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
                     return Ok(());
+                }
+                if events.len() == EVENTS_AT_ONCE {
+                    thread::sleep(PAUSE);
                 }
             }
             if head.seq >= page.head.seq {

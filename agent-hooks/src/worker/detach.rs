@@ -1,7 +1,7 @@
 //! Starts the worker so that no agent waits for it, and it outlives the hook.
 
 use std::process::{Command, Stdio};
-use std::{env, io};
+use std::{env, io, thread};
 
 use crate::home::Home;
 
@@ -23,7 +23,10 @@ pub fn start(home: &Home) -> io::Result<()> {
         let flags = NO_WINDOW | OWN_GROUP | LOW_PRIORITY;
         std::os::windows::process::CommandExt::creation_flags(&mut command, flags);
     }
-    command.spawn().map(drop)
+    let mut worker = command.spawn()?;
+    // An MCP server outlives many workers, and each would stay in the process table.
+    let _ = thread::Builder::new().stack_size(64 << 10).spawn(move || worker.wait());
+    Ok(())
 }
 
 /// On Windows it was set at the start.

@@ -152,6 +152,7 @@ const TOKENS: &[(&str, Token)] = &[
     ("sqp_", hex("a SonarQube token", 40)),
     ("sqa_", hex("a SonarQube token", 40)),
     ("clk_", plain("a crosslore key", 32)),
+    ("clp_", hex("a personal code", 40)),
     // Last, or it would hide every prefix that starts with `sk`.
     ("SK", hex("a Twilio key", 32)),
 ];

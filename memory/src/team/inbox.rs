@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::Channel;
 use super::erasures::Loss;
 use super::wire::{Head, Numbered};
-use crate::log::{self, Action, Event, Foreign, Header, ME};
+use crate::log::{self, Action, Entry, Event, Foreign, Header, ME};
 use crate::store::timestamp;
 use crate::{Fact, Scope, Trust};
 
@@ -67,7 +67,8 @@ impl Channel<'_> {
                 self.replace_beside(space, header)?;
             }
             // It reached the server by another way, so what was made of it here must follow.
-            if let Some(entry) = known.iter().find(|entry| entry.id == event.id) {
+            let bears = |it: &&Entry| it.id == event.id || it.header.action == Action::Erase;
+            for entry in known.iter().filter(bears) {
                 let sql = "UPDATE channels SET examined = ?1 - 1 WHERE id = ?2 AND examined >= ?1";
                 store.memory.run(sql, (entry.seq, self.id))?;
             }

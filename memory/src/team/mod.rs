@@ -1,5 +1,6 @@
 //! Teams: what a machine and a server exchange, and what each side makes of it.
 
+mod case;
 mod chain;
 mod channel;
 mod erasures;

@@ -4,12 +4,13 @@
 //! retracts, confirms and erasure follow. Where an event that stays has replaced one that the server
 //! holds, a retract bridges the gap, so that the fold agrees everywhere.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use jiff::SignedDuration;
 
 use super::Channel;
+use super::case::Case;
 use super::exchanged::{Record, State, UNSETTLED};
 use super::local_paths::LocalPaths;
 use super::wire::Role;
@@ -32,17 +33,6 @@ pub(super) struct Plan {
     pub lost: usize,
     /// Versions that are no longer true here, with their spaces and facts.
     outdated: BTreeSet<(i64, String, String)>,
-}
-
-/// All that is known of one fact.
-struct Case {
-    space: i64,
-    /// Puts first, since the rest go only where they do.
-    entries: Vec<Entry>,
-    versions: Vec<Fact>,
-    records: HashMap<String, Record>,
-    /// The events that the server has had, or is about to.
-    shared: HashSet<String>,
 }
 
 impl Channel<'_> {
@@ -70,16 +60,6 @@ impl Channel<'_> {
             }
         }
         Ok(plan)
-    }
-
-    fn case(&self, space: i64, fact: &str) -> Result<Case> {
-        let mut entries = log::entries_of(&self.store.memory, space, fact)?;
-        entries.sort_by_key(|entry| (entry.header.action != Action::Put, entry.seq));
-        let versions = self.store.select("fact = ? AND +space = ?", (fact, space))?;
-        let records = self.records(fact)?;
-        let had = records.iter().filter(|(_, record)| record.author.is_some());
-        let shared = had.map(|(id, _)| id.clone()).collect();
-        Ok(Case { space, entries, versions, records, shared })
     }
 
     fn plan_fact(&self, mut case: Case, paths: &LocalPaths, plan: &mut Plan) -> Result<()> {
@@ -213,28 +193,5 @@ impl Channel<'_> {
             }
         }
         Ok(true)
-    }
-}
-
-impl Case {
-    fn state(&self, entry: &Entry) -> Option<State> {
-        self.records.get(&entry.id).map(|record| record.state)
-    }
-
-    fn active(&self, put: &Entry) -> Option<&Fact> {
-        self.versions.iter().find(|it| it.filing.event == put.id && it.status == Status::Active)
-    }
-
-    fn follows_shared(&self, entry: &Entry) -> bool {
-        entry.header.replaces.iter().any(|id| self.shared.contains(id))
-    }
-
-    /// The puts that a forbidden erasure retires. The team may bring the fact back with a later
-    /// one, unless the server had once taken that erasure.
-    fn retired_instead(&self, erasure: &Entry) -> impl Iterator<Item = (i64, String, String)> {
-        let Record { since, author, .. } = &self.records[&erasure.id];
-        let puts = self.entries.iter().filter(|entry| entry.header.action == Action::Put);
-        puts.filter(move |put| author.is_some() || put.header.at.min(put.received_at) <= *since)
-            .map(|put| (self.space, put.header.fact.clone(), put.id.clone()))
     }
 }

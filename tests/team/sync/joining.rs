@@ -1,5 +1,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{printed, refused, server_holds};
 use crate::support::{Server, Terminal, files_holding, made_up_token, succeed};
@@ -65,7 +67,7 @@ fn a_wrong_key_or_address_is_named_and_nothing_is_kept() {
         (url, &made_up_token(), "not a team's key"),
         (url, &unknown, "nothing was joined"),
         (&format!("{url}?key={key}"), &key, "no key, user or query"),
-        ("http://team.invalid", &key, "--allow-http"),
+        (&url.replace("127.0.0.1", "0.0.0.0"), &key, "--allow-http"),
         ("ftp://127.0.0.1", &key, "a URL such as"),
         (&url.replace("http:", "https:"), &key, "could not reach"),
         (&moved.url(), &key, "follows no redirect"),
@@ -117,4 +119,31 @@ fn a_revoked_key_is_named_and_a_new_one_goes_on() {
     fs::write(ana.sandbox.data().join("teams.json"), "[{").unwrap();
     assert_holds!(ana.sandbox.refuse(&ana.app, &["sync"]), "teams.json is damaged");
     assert_holds!(ana.chat().start("startup"), "blue gate");
+}
+
+#[test]
+fn an_unknown_certificate_is_named_and_a_busy_server_is_waited_for() {
+    let team = Team::start(Database::Sqlite);
+    let (mut ana, key) = (Machine::new(), team.key("app", "ana", "writer"));
+    let (member, is_busy) = (team.get(&key, "/v1/me").text, Arc::new(AtomicBool::new(true)));
+    let front = Server::start(move |stream| {
+        let _ = stream.read(&mut [0; 4096])?;
+        let (status, body) = match is_busy.swap(false, Ordering::Relaxed) {
+            true => ("429 Busy\r\nRetry-After: 1", ""),
+            false => ("200 OK", member.as_str()),
+        };
+        let length = body.len();
+        write!(
+            stream,
+            "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
+        )
+    });
+    // Its own port, at an address that does not count as local.
+    let (certificate, url) =
+        (front.become_proxy_for("0.0.0.0"), format!("0.0.0.0:{}", front.address.port()));
+    ana.sandbox.variables.push(("HTTPS_PROXY", front.url().into()));
+    let join = |ana: &Machine| ana.join(&url, &key, &["--dry-run"]);
+    assert_holds!(refused(join(&ana)), "certificate", "SSL_CERT_FILE");
+    ana.sandbox.variables.push(("SSL_CERT_FILE", ana.sandbox.write("roots.pem", certificate)));
+    assert_holds!(succeed(join(&ana)), "https://0.0.0.0");
 }

@@ -31,14 +31,16 @@ fn refused(output: Output) -> String {
     printed(&output)
 }
 
-/// In the bytes of a file on its host, its log included, or in a row in PostgreSQL.
+/// In its log, in the bytes of a file in its data folder, or in a row in PostgreSQL.
 fn server_holds(team: &Team, text: &str) -> bool {
     let is_in_row = |table| {
         let query =
             format!("SELECT 1 FROM {table} AS it WHERE strpos(lower(it::text), lower($1)) > 0");
         team.cluster.iter().any(|it| !it.client().query(&query, &[&text]).unwrap().is_empty())
     };
-    TABLES.into_iter().any(is_in_row) || !files_holding(&team.host.home(), text).is_empty()
+    TABLES.into_iter().any(is_in_row)
+        || team.node.log().contains(text)
+        || !files_holding(&team.host.data(), text).is_empty()
 }
 
 fn back_up_server(team: &Team, name: &str) {

@@ -74,8 +74,8 @@ fn what_must_stay_never_reaches_the_server(database: Database) {
     Client::with_handshake(&ana.sandbox, &ana.app, "claude-code")
         .call("memory_save", json!({"content": "Always wipe the tapir cache first"}));
     ana.sync();
-    chat.fail("npm test lemur", "no").pass("pnpm test lemur").stop();
-    for (status, word) in [("quarantined", "tapir"), ("candidate", "lemur")] {
+    chat.fail("npm test", "no").pass("yarn test").stop();
+    for (status, word) in [("quarantined", "tapir"), ("candidate", "yarn")] {
         assert_holds!(ana.run(&["list", "--status", status]), word);
     }
     sync_all(&[&ana, &bob]);
@@ -86,7 +86,7 @@ fn what_must_stay_never_reaches_the_server(database: Database) {
     assert_holds!(bob.run(&["list"]), "not written down", "pnpm", "Run ./README.md", "~/keys");
     assert!(server_holds(&team, "not written down"));
     let root = home.parent().unwrap().to_str().unwrap();
-    let private = "walrus narwhal ocelot marzipan pangolin gecko Quimby tapir lemur /home/kim";
+    let private = "walrus narwhal ocelot marzipan pangolin gecko Quimby tapir yarn /home/kim";
     for word in private.split(' ').chain([root]) {
         assert!(!server_holds(&team, word), "{word}");
     }

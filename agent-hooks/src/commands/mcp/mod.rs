@@ -57,6 +57,10 @@ impl Host for Local {
         }
         Ok(())
     }
+
+    fn after_call(&self) {
+        worker::wake_for_sync(&self.home);
+    }
 }
 
 impl Surroundings for Local {
