@@ -255,6 +255,22 @@ fn a_shared_handoff_is_one_project_fact_that_expires_and_names_no_local_path() {
 }
 
 #[test]
+fn a_shared_handoff_is_no_longer_than_any_fact() {
+    let (sandbox, app) = in_repository();
+    sandbox.git(&app, &["switch", "-c", &["coupons"; 30].join("-")]);
+    let long = |start: &str| format!("{start} {}", "the totals of the old cart and ".repeat(30));
+    Chat::new(&sandbox, &app).ask(&long("Rename")).edit(&long("src/cart")).stop();
+    let chat = Chat::new(&sandbox, &app);
+    for verb in ["Fix", "Test", "Explain", "Check"] {
+        chat.ask(&long(verb)).edit(&long(verb)).fail(&long("pnpm test"), "Error");
+    }
+    chat.todos(&[(&long("Validate"), "pending")]).reply(&long("I saw")).stop();
+    let fact = sandbox.json(&app, &["handoff", "--share"]);
+    let length = fact["text"].as_str().unwrap().chars().count();
+    assert!((1900..=2000).contains(&length), "{length}");
+}
+
+#[test]
 fn an_agent_is_started_with_the_handoff_as_one_argument() {
     let (sandbox, app) = in_repository();
     killed(&sandbox, &app).ask("Also handle `$(touch owned)` in a code.");

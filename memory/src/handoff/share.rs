@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::{Handoff, LIFETIME, Length};
-use crate::facts::Destination;
+use crate::facts::{Destination, MAX_FACT_CHARS};
 use crate::history::Trace;
 use crate::log::{Action, Body, Event};
-use crate::text::one_line;
+use crate::text::{clip, one_line};
 use crate::{Fact, Kind, Project, Scope, Store, Trust};
 
 impl Store {
@@ -16,7 +16,7 @@ impl Store {
         let (day, lines) = (handoff.at.strftime("%Y-%m-%d"), handoff.lines(Length::Short));
         let text =
             format!("Handoff{branch}, from {} on {day}: {}", handoff.agent, one_line(&lines));
-        let text = self.local_paths(project, None)?.removed_from(&text);
+        let text = clip(&self.local_paths(project, None)?.removed_from(&text), MAX_FACT_CHARS);
         let body = Body {
             agent: Some(handoff.agent.clone()),
             session: Some(handoff.session.clone()),
