@@ -1,10 +1,11 @@
-use std::path::{Path, PathBuf};
-
 use anyhow::{Result, ensure};
-use crosslore_memory::{NotFound, Selection, Store};
+use crosslore_memory::team::wire::Role;
+use crosslore_memory::{Erasure, Fact, NotFound, Selection, Store};
 
 use crate::home::Home;
+use crate::place::real_path;
 use crate::state::State;
+use crate::team::Membership;
 use crate::terminal::{ask, hint, is_attended, plural, say};
 
 #[derive(clap::Args)]
@@ -27,7 +28,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (store, project) = super::caught_up(home)?;
     State::of(home).drop_held();
     if let Some(source) = &arguments.source {
-        let path = real_path(source.as_ref())?;
+        let path = real_path(&std::path::absolute(source)?);
         ensure!(
             !crosslore_sources::is_own_export(&path),
             "a restore cannot be undone as a whole: its facts are the same ones as where they came \
@@ -49,6 +50,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         );
         return forget_sessions(&store, Selection::Session(id), &unknown, arguments.yes);
     }
+    let role = Membership::of(home, &store, &project)?.map_or(Role::Admin, |it| it.member.role);
     for id in &arguments.ids {
         let fact = match store.fact_anywhere(&project, id) {
             Err(error) if error.is::<NotFound>() && store.forget_again(id)? => {
@@ -63,13 +65,26 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         {
             continue;
         }
-        let erasure = store.forget(&project, &fact)?;
-        let scrubbed = [(erasure.scrubbed_turns, "turn"), (erasure.scrubbed_files, "file")];
-        let scrubbed = scrubbed.iter().filter(|(count, _)| *count > 0);
-        match &scrubbed.map(|&(count, noun)| plural(count, noun)).collect::<Vec<_>>()[..] {
-            [] => say!("Forgot {}.", fact.id),
-            places => say!("Forgot {}, and scrubbed it from {}.", fact.id, places.join(" and ")),
-        }
+        tell(&fact, &store.forget_as(role, &project, &fact)?, role)?;
+    }
+    Ok(())
+}
+
+fn tell(fact: &Fact, erasure: &Erasure, role: Role) -> Result<()> {
+    let scrubbed = [(erasure.scrubbed_turns, "turn"), (erasure.scrubbed_files, "file")];
+    let scrubbed = scrubbed.iter().filter(|(count, _)| *count > 0);
+    match &scrubbed.map(|&(count, noun)| plural(count, noun)).collect::<Vec<_>>()[..] {
+        _ if erasure.is_void => {}
+        [] => say!("Forgot {}.", fact.id),
+        places => say!("Forgot {}, and scrubbed it from {}.", fact.id, places.join(" and ")),
+    }
+    if let Some(author) = erasure.spared.first() {
+        let what = if erasure.is_void { &fact.id } else { "a fact in the same words" };
+        let reach = if role == Role::Reader { " on this machine only" } else { "" };
+        say!(
+            "Retired {what}{reach}, and did not erase it: it is from {author}, and only its author \
+             or an admin can do that."
+        );
     }
     Ok(())
 }
@@ -101,14 +116,4 @@ fn forget_sessions(
         );
     }
     Ok(())
-}
-
-/// As `import` knew it, also if the file has since been deleted.
-fn real_path(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    let resolve = |above: &Path| {
-        let rest = path.strip_prefix(above).ok()?;
-        Some(above.canonicalize().ok()?.iter().chain(rest).collect())
-    };
-    Ok(path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone()))
 }

@@ -12,6 +12,7 @@ use crate::encoder;
 use crate::home::Home;
 use crate::model::Report;
 use crate::state::State;
+use crate::team;
 use crate::terminal::{local_time, plural, say_json};
 
 #[derive(clap::Args)]
@@ -47,9 +48,12 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let failed_captures = health.failed_captures().len();
     let model = Report::of(home);
     let encoder = encoder::working(home, &Config::load(home));
+    // A fault here is one for `doctor`.
+    let team = home.here().and_then(|(store, project)| team::Report::of(home, &store, &project));
+    let team = team.ok().flatten();
     if arguments.json {
         say_json(&json!({
-            "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired, "model": model,
+            "home": home.folder(), "project": memory.as_ref().ok(), "agents": wired, "model": model, "team": team,
             "encoder": encoder.as_ref().ok(), "words_only": encoder.as_ref().err().map(ToString::to_string),
             "last_capture": health.last_capture, "last_error": health.failures.last(), "failed_captures": failed_captures,
         }))?;
@@ -65,6 +69,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         let counts = imported.iter().map(|(source, count)| format!("{source} {count}"));
         field("imported", counts.reduce(|all, one| format!("{all}, {one}")).as_deref())?;
     }
+    team.iter().try_for_each(print_team)?;
     field("store", Some(&home.folder().display().to_string()))?;
     let search = match encoder {
         Ok(name) => format!("by words and by meaning, with {name}"),
@@ -90,6 +95,14 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         format!("{} in a row; run `crosslore doctor`", plural(failed_captures, "capture"));
     field("failing", (failed_captures > 0).then_some(&failing))?;
     memory.map(drop)
+}
+
+fn print_team(report: &team::Report) -> Result<()> {
+    let team::Report { project, server, user, role, .. } = report;
+    field("team", Some(&format!("{project} on {server}, as {user} ({role})")))?;
+    field("last sync", Some(&report.last_sync.map_or("never".into(), local_time)))?;
+    field("sync error", report.last_error.as_deref())?;
+    report.remarks().iter().try_for_each(|remark| field("", Some(remark)))
 }
 
 fn print_agents(wired: &[Wired]) -> Result<()> {

@@ -79,7 +79,7 @@ fn first_line(path: &Path) -> Option<String> {
 }
 
 /// Absolute, with the links resolved in as much of it as exists.
-fn real_path(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let resolved = path
         .ancestors()
         .find_map(|top| Some((top.canonicalize().ok()?, path.strip_prefix(top).ok()?)));

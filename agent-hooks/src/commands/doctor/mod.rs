@@ -1,14 +1,14 @@
-use std::io::Write;
-use std::process::Stdio;
-use std::time::{Duration, Instant};
+mod agents;
+mod team;
 
-use anyhow::{Context, Result, bail, ensure};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
 use console::style;
-use crosslore_installer::{Agent, Hook, Machine, Rules, Target, agents};
+use crosslore_installer::{Machine, Rules, Target};
 use crosslore_memory::{Fault, Pace, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::encoder::{self, Cause};
@@ -18,8 +18,6 @@ use crate::model::Report;
 use crate::state::State;
 use crate::terminal::{Reported, describe, local_time, plural, say, say_json};
 
-/// Far past the hook's own deadline.
-const HOOK_TIMEOUT: Duration = Duration::from_secs(5);
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const MAX_RECENT_FAILURES: usize = 5;
 
@@ -72,10 +70,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
             "CROSSLORE=off silences the hooks of agents started from this shell".into(),
         ));
     }
-    checks.extend(agents().iter().flat_map(|agent| check_agent(agent, &machine, &target)));
-    checks.extend(check_unwired(&machine, &target));
+    checks.extend(agents::check(&machine, &target));
     checks.extend(check_rules(home, &machine));
     checks.extend(check_capture(home));
+    checks.extend(team::check(home));
     checks.push(check_encoder(home));
     checks.extend(Report::of(home).map(|model| match &model.problem {
         Some(problem) => {
@@ -151,46 +149,6 @@ fn check_encoder(home: &Home) -> Check {
     }
 }
 
-fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec<Check> {
-    let wiring = agent.inspect(machine, target);
-    let mut checks: Vec<_> = wiring
-        .problems
-        .into_iter()
-        .map(|problem| Check::problem(agent.title, problem.what, problem.fix))
-        .collect();
-    if wiring.installed && wiring.hooks.is_empty() && checks.is_empty() {
-        checks.push(Check::ok(agent.title, "its MCP server is set up".into()));
-    }
-    checks.extend(wiring.hooks.iter().map(|hook| match probe(hook) {
-        Ok(took) => {
-            Check::ok(agent.title, format!("its hook command ran in {} ms", took.as_millis()))
-        }
-        Err(error) => Check::problem(
-            agent.title,
-            format!("its hook command fails: {} ({hook})", describe(&error)),
-            format!(
-                "mend the store if it has a problem, or else run `crosslore install {}`",
-                agent.name
-            ),
-        ),
-    }));
-    checks
-}
-
-fn check_unwired(machine: &Machine, target: &Target) -> Option<Check> {
-    let present: Vec<_> = agents().iter().filter(|agent| agent.is_present(machine)).collect();
-    let unwired = present.iter().filter(|agent| !agent.inspect(machine, target).installed);
-    let (titles, names): (Vec<_>, Vec<_>) = unwired.map(|agent| (agent.title, agent.name)).unzip();
-    let what = match (titles.join(", "), names.join(" ")) {
-        _ if present.is_empty() => {
-            "none was found; `crosslore install AGENT` wires one in all the same".into()
-        }
-        _ if names.is_empty() => return None,
-        (titles, names) => format!("not installed in {titles}; run `crosslore install {names}`"),
-    };
-    Some(Check::note("agents", what))
-}
-
 fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
     let file = Rules::file(home.folder());
     if !file.exists() {
@@ -218,35 +176,6 @@ fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
         checks.extend(delivery.hindrances.iter().map(note));
     }
     checks
-}
-
-/// Runs `hook` as its agent would. Its exit code says nothing, so it is asked to answer.
-fn probe(hook: &Hook) -> Result<Duration> {
-    let started = Instant::now();
-    let mut command = hook.command();
-    command
-        .env_remove("CROSSLORE")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
-    let mut child = command.spawn().context("it does not start")?;
-    // A command that has failed already no longer reads, which its silence will show.
-    let _ = child
-        .stdin
-        .take()
-        .map(|mut input| write!(input, "{}", json!({"hook_event_name": hook::PROBE_EVENT})));
-    while child.try_wait()?.is_none() {
-        if started.elapsed() > HOOK_TIMEOUT {
-            child.kill().and_then(|()| child.wait())?;
-            bail!("it does not finish");
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    let took = started.elapsed();
-    let answer: Value = serde_json::from_slice(&child.wait_with_output()?.stdout)
-        .ok()
-        .context("it does not answer")?;
-    answer["error"].as_str().map_or(Ok(took), |error| bail!("{error}"))
 }
 
 fn check_capture(home: &Home) -> Vec<Check> {
