@@ -5,7 +5,7 @@ mod guests;
 mod recall;
 pub mod rig;
 mod rules;
-mod scene;
+pub mod scene;
 mod sessions;
 mod sources;
 mod together;

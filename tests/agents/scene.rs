@@ -6,17 +6,18 @@ use super::rig::Agent::{Claude, Codex, Copilot, Gemini, OpenCode};
 use super::rig::Step;
 use crate::support::Sandbox;
 
-const TOLD: &str = "In this repo we use pnpm, never npm, and the tests run with `pnpm test:unit`. \
+pub const TOLD: &str = "In this repo we use pnpm, never npm, and the tests run with `pnpm test:unit`. \
     We decided to keep sessions in Postgres instead of Redis because the hosting plan has no Redis. \
     Watch out: the dev server silently ignores changes to vite.config.ts until you restart it.";
-const FACTS: [&str; 5] = [
+pub const FACTS: [&str; 5] = [
     "pnpm, never npm",
     "pnpm test:unit",
     "sessions in Postgres instead of Redis",
     "the hosting plan has no Redis",
     "silently ignores changes to vite.config.ts until you restart it",
 ];
-const RULE: &str = "Branch names must always start with the ticket number, like SHOP-123-fix-cart.";
+pub const RULE: &str =
+    "Branch names must always start with the ticket number, like SHOP-123-fix-cart.";
 
 #[test]
 fn what_one_agent_is_told_reaches_the_others() {

@@ -23,5 +23,7 @@ mod events;
 mod mcp;
 mod rest;
 pub mod rig;
+mod scene;
 mod serve;
 mod sync;
+mod teammates;

@@ -18,7 +18,7 @@ const MAX_NEIGHBOURS: u32 = 30;
 /// A word in so many facts points at none of them.
 const COMMON_FACTS: u32 = 100;
 /// One statement that is at odds with more facts than this was probably misread.
-const MAX_CONFLICTS: usize = 3;
+pub(crate) const MAX_CONFLICTS: usize = 3;
 
 /// A new fact, or a new version of a known one, that is not yet written.
 pub(crate) struct Arrival<'a> {
@@ -124,19 +124,16 @@ impl Store {
             }
         }
         if is_global && (body.trust, body.status) == (Trust::Imported, Status::Active) {
-            bearing.exceptions = self.exceptions_to(project, &said, arrival)?;
+            // An import is not made in any one project, so all the others are asked too.
+            bearing.exceptions = self.at_odds(&format!("NOT {}", project.holds()), arrival)?;
         }
         Ok(bearing)
     }
 
-    /// An import is not made in any one project, so all the others are asked too.
-    fn exceptions_to(
-        &self,
-        project: &Project,
-        said: &Statement,
-        arrival: &Arrival,
-    ) -> Result<Vec<Fact>> {
-        let mut facts = self.neighbours(&format!("NOT {}", project.holds()), said, arrival)?;
+    /// The active facts that cannot hold beside `arrival`. `among` is a condition for SQL.
+    pub(crate) fn at_odds(&self, among: &str, arrival: &Arrival) -> Result<Vec<Fact>> {
+        let said = &Statement::new(&arrival.body.text, arrival.body.why.as_deref());
+        let mut facts = self.neighbours(among, said, arrival)?;
         facts.retain(|known| {
             let other = Statement::new(&known.text, known.why.as_deref());
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
@@ -220,7 +217,8 @@ impl Store {
         facts.retain(|known| {
             let is_itself =
                 matches!(arrival.destination, Destination::Known(fact) if fact.id == known.id);
-            let are_both_by_hand = is_by_hand(&arrival.body) && is_by_hand(&known.filing.body);
+            let are_both_by_hand =
+                known.filing.is_mine && is_by_hand(&arrival.body) && is_by_hand(&known.filing.body);
             // An agent's save that is held back has no say yet.
             let is_held = known.trust == Trust::Agent && known.status == Status::Candidate;
             let is_handoff = known.filing.body.expires.is_some();

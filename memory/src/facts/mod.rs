@@ -20,7 +20,7 @@ use serde::Serialize;
 
 pub use change::Change;
 pub(crate) use change::Destination;
-pub(crate) use correct::Arrival;
+pub(crate) use correct::{Arrival, MAX_CONFLICTS};
 pub use forget::Erasure;
 pub(crate) use forget::{Remains, hashes};
 pub(crate) use lookup::one_of_each_group;

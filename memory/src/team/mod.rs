@@ -3,6 +3,7 @@
 mod case;
 mod chain;
 mod channel;
+mod crossing;
 mod erasures;
 mod exchanged;
 mod inbox;

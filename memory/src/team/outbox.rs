@@ -39,6 +39,9 @@ impl Channel<'_> {
         let examined = self.examined()?;
         let last = self.store.last_event()?;
         let mut plan = if self.may_send() { self.plan(examined)? } else { Plan::default() };
+        if self.flag_crossings(&plan)? {
+            plan = self.plan(examined)?;
+        }
         if !(plan.cleaned.is_empty() && plan.bridges.is_empty()) {
             self.store.write(|| self.write_stand_ins(&plan))?;
             plan = self.plan(examined)?;
