@@ -37,7 +37,8 @@ fn what_my_agent_is_told_reaches_my_teammates_agents(database: Database) {
 
     let (bo, bos) = member(&team, "bo", &[Codex, OpenCode]);
     let requests = bo.tell(Codex, &bos, RULE);
-    requests.assert_briefed(&[&FACTS[..], &["from ana"]].concat());
+    requests.assert_briefed(&FACTS);
+    assert_holds!(requests.text(0), "never npm (from ana)");
     assert_lacks!(requests.text(0), "without emoji");
     wait_until(|| is_served("must always start with the ticket number"));
     assert_lacks!(served(), "without emoji", "marzipan", "O'Neil");
