@@ -14,7 +14,6 @@ use crate::search::any_of;
 use crate::text::gist;
 use crate::{Project, Scope, Status, Store, Trust};
 
-const MAX_NEIGHBOURS: u32 = 30;
 /// A word in so many facts points at none of them.
 const COMMON_FACTS: u32 = 100;
 /// One statement that is at odds with more facts than this was probably misread.
@@ -203,16 +202,7 @@ impl Store {
         if (arrival.body.trust, arrival.body.status) == (Trust::Imported, Status::Candidate) {
             words = self.rare_among(words)?;
         }
-        let Some(words) = any_of(&words) else { return Ok(Vec::new()) };
-        let sql = format!(
-            "SELECT seq FROM fact_words CROSS JOIN versions ON seq = fact_words.rowid
-             WHERE fact_words MATCH ? AND {spaces} AND status NOT IN ('quarantined', 'filed')
-             ORDER BY bm25(fact_words), seq DESC LIMIT ?"
-        );
-        let mut facts = Vec::new();
-        for seq in self.index.rows(&sql, (words, MAX_NEIGHBOURS), |row| row.get::<_, i64>(0))? {
-            facts.extend(self.fact_at(seq)?);
-        }
+        let mut facts = self.sharing(&words, spaces)?;
         let is_by_hand = |body: &Body| body.agent.is_none() && body.trust == Trust::Stated;
         facts.retain(|known| {
             let is_itself =

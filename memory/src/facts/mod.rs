@@ -7,6 +7,7 @@ mod change;
 mod correct;
 mod forget;
 mod lookup;
+mod neighbours;
 mod receive;
 mod review;
 mod save;
@@ -29,6 +30,7 @@ pub use review::{Conflict, Doubt};
 pub(crate) use save::MAX_FACT_CHARS;
 pub use save::{Note, Saved, Source};
 pub(crate) use strength::Upkeep;
+pub use strength::Use;
 
 use crate::extract::paths_in;
 use crate::log::{Body, ME, Standing};

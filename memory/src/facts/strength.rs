@@ -85,23 +85,34 @@ impl Upkeep {
     }
 }
 
+/// A search found this fact.
+#[derive(Debug)]
+pub struct Use {
+    fact: String,
+    space: i64,
+    count: u32,
+    at: Timestamp,
+}
+
 impl Store {
     /// Counts a retrieval of each fact, at most once a day.
     pub(crate) fn note_uses<'a>(&self, facts: impl Iterator<Item = &'a Fact>) {
-        let day = |at: Timestamp| at.as_second().div_euclid(DAY);
-        let due: Vec<_> =
-            facts.filter(|fact| day(fact.filing.upkeep.used_at) < day(self.now())).collect();
-        self.write_in_passing(&due, |fact| -> Result<_> {
-            let row = (
-                &fact.id,
-                fact.filing.space,
-                fact.filing.upkeep.uses + 1,
-                self.now().as_millisecond(),
-            );
-            self.memory.run(
-                "INSERT OR REPLACE INTO uses (fact, space, count, at) VALUES (?, ?, ?, ?)",
-                row,
-            )
+        let (day, at) = (|at: Timestamp| at.as_second().div_euclid(DAY), self.now());
+        let due = facts.filter(|fact| day(fact.filing.upkeep.used_at) < day(at));
+        let uses = due.map(|Fact { id, filing, .. }| Use {
+            fact: id.clone(),
+            space: filing.space,
+            count: filing.upkeep.uses + 1,
+            at,
         });
+        match &self.unwritten {
+            Some(unwritten) => unwritten.borrow_mut().extend(uses),
+            None => self.write_in_passing(&uses.collect::<Vec<_>>(), |it| self.write_use(it)),
+        }
+    }
+
+    pub(crate) fn write_use(&self, Use { fact, space, count, at }: &Use) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO uses (fact, space, count, at) VALUES (?, ?, ?, ?)";
+        self.memory.run(sql, (fact, space, count, at.as_millisecond())).map(drop)
     }
 }

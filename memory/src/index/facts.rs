@@ -25,6 +25,21 @@ impl Index {
             == memory.row(sql, (), |row| row.try_into())?)
     }
 
+    /// The `seq` and the mark of the last event that was followed.
+    pub fn events_followed(&self) -> Result<(i64, String)> {
+        let sql = "SELECT seq, mark FROM progress WHERE source = ?";
+        Ok(self.row(sql, [EVENTS], |row| row.try_into())?.unwrap_or_default())
+    }
+
+    /// Whether each event since that point began a new fact, and touched no other.
+    pub fn has_only_grown(&self, memory: &Database, (seq, mark): &(i64, String)) -> Result<bool> {
+        let sql = "SELECT count(*) FROM versions AS new WHERE seq > ?
+                   AND NOT EXISTS (SELECT 1 FROM versions WHERE fact = new.fact AND seq != new.seq)
+                   AND NOT EXISTS (SELECT 1 FROM replaced WHERE by_fact = new.fact)";
+        Ok(memory.value::<String>(MARK, [seq])?.as_ref() == Some(mark)
+            && self.count(sql, [seq])? as i64 == self.events_followed()?.0 - seq)
+    }
+
     /// Folds again each fact that a new event or use touches. Call it inside a transaction.
     pub fn follow_events(&self, memory: &Database) -> Result<()> {
         let followed = self.progress(memory, EVENTS, MARK)?;
@@ -82,19 +97,33 @@ impl Index {
     }
 
     fn refold(&self, memory: &Database, space: i64, fact: &str) -> Result<()> {
-        let sql = "DELETE FROM versions WHERE fact = ? AND space = ? RETURNING seq";
-        let before: Vec<i64> = self.rows(sql, (fact, space), |row| row.get(0))?;
-        for seq in &before {
+        let sql = "DELETE FROM versions WHERE fact = ? AND space = ? RETURNING seq, standing";
+        let before: Vec<(i64, Standing)> = self.rows(sql, (fact, space), |row| row.try_into())?;
+        let old = before.iter().find(|row| row.1 == Standing::Current).map(|row| row.0);
+        let new = self.add_versions(memory, space, fact)?;
+        // After a use or a confirmation the words are the same, and FTS5 is slow to drop them.
+        if old == new.as_ref().map(|new| new.0) {
+            return Ok(());
+        }
+        if let Some(seq) = old {
             self.run("DELETE FROM fact_words WHERE rowid = ?", [seq])?;
         }
-        let current = self.add_versions(memory, space, fact)?;
+        if let Some((seq, words)) = new {
+            let sql = "INSERT INTO fact_words (rowid, words) VALUES (?, ?)";
+            self.run(sql, (seq, searchable(&words)))?;
+            self.add_passage(Corpus::Facts, seq, &words)?;
+        }
         // Last, so that a new version with the same words keeps the vector.
-        let mut gone = before.into_iter().filter(|&seq| Some(seq) != current);
-        gone.try_for_each(|seq| self.remove_passage(Corpus::Facts, seq))
+        old.map_or(Ok(()), |seq| self.remove_passage(Corpus::Facts, seq))
     }
 
-    /// Returns the `seq` of the current one.
-    fn add_versions(&self, memory: &Database, space: i64, fact: &str) -> Result<Option<i64>> {
+    /// Returns the `seq` and the words of the current one.
+    fn add_versions(
+        &self,
+        memory: &Database,
+        space: i64,
+        fact: &str,
+    ) -> Result<Option<(i64, String)>> {
         let entries = log::entries_of(memory, space, fact)?;
         let mut replaced = BTreeSet::new();
         for entry in &entries {
@@ -160,12 +189,7 @@ impl Index {
             if version.standing == Standing::Current {
                 self.tie(entry.seq, body)?;
                 let words = format!("{}\n{}", body.text, body.why.as_deref().unwrap_or_default());
-                self.run(
-                    "INSERT INTO fact_words (rowid, words) VALUES (?, ?)",
-                    (entry.seq, searchable(&words)),
-                )?;
-                self.add_passage(Corpus::Facts, entry.seq, &words)?;
-                current = Some(entry.seq);
+                current = Some((entry.seq, words));
             }
         }
         Ok(current)

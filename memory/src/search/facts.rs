@@ -37,7 +37,11 @@ pub(crate) struct Lead {
 impl Store {
     pub(super) fn fact_hits(&self, search: &Search) -> Result<Vec<Hit>> {
         let query = search.query;
-        let seqs = self.facts_with_status(query, "'active', 'candidate', 'filed'")?;
+        let condition = condition(query, "'active', 'candidate', 'filed'");
+        let seqs = match query.is_narrowed() {
+            true => self.facts_that_meet(query, &condition)?,
+            false => self.findable(condition)?,
+        };
         let leads = self.leads_of(
             &search.phrases,
             search.meaning.as_ref(),
@@ -90,18 +94,14 @@ impl Store {
 
     /// The `seq` of each fact that `query` may find, in order, but for the lines of files.
     pub(crate) fn searchable_facts(&self, query: &Query) -> Result<Vec<i64>> {
-        self.facts_with_status(query, "'active', 'candidate'")
+        self.facts_that_meet(query, &condition(query, "'active', 'candidate'"))
     }
 
-    fn facts_with_status(&self, query: &Query, statuses: &str) -> Result<Vec<i64>> {
-        let mut sql = format!(
-            "SELECT seq FROM versions WHERE {} AND status IN ({statuses})
-             AND standing = 'current' AND {}",
-            query.scope().map_or("1".into(), Project::holds),
-            self.unexpired()
-        );
+    fn facts_that_meet(&self, query: &Query, condition: &str) -> Result<Vec<i64>> {
+        let mut sql =
+            format!("SELECT seq FROM versions WHERE {condition} AND {}", self.unexpired());
         // Left out when not needed, since the rest is answered from an index alone.
-        let mut seqs: Vec<i64> = if query.agent.is_some() || query.since.is_some() {
+        let mut seqs: Vec<i64> = if query.is_narrowed() {
             sql += " AND ifnull(body ->> 'agent' = ?1, ?1 IS NULL) AND at >= ?2";
             self.index.rows(&sql, (query.agent, query.earliest()), |row| row.get(0))?
         } else {
@@ -171,4 +171,10 @@ impl Store {
         };
         Ok(found.into_iter().map(lead).collect())
     }
+}
+
+/// For SQL: the current versions in the query's spaces that have one of `statuses`.
+fn condition(query: &Query, statuses: &str) -> String {
+    let spaces = query.scope().map_or("1".into(), Project::holds);
+    format!("{spaces} AND status IN ({statuses}) AND standing = 'current'")
 }

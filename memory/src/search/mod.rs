@@ -6,6 +6,7 @@
 mod evidence;
 mod excerpt;
 mod facts;
+mod findable;
 mod history;
 mod period;
 mod query;
@@ -19,6 +20,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 pub(crate) use facts::Lead;
+pub(crate) use findable::Findable;
 use query::Phrases;
 pub(crate) use query::any_of;
 
@@ -73,6 +75,10 @@ pub struct Query<'a> {
 impl Query<'_> {
     fn scope(&self) -> Option<&Project> {
         self.project.filter(|_| !self.everywhere)
+    }
+
+    fn is_narrowed(&self) -> bool {
+        self.agent.is_some() || self.since.is_some()
     }
 
     fn earliest(&self) -> i64 {

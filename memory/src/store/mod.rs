@@ -8,7 +8,7 @@ mod database;
 mod disk;
 mod fault;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +21,9 @@ pub(crate) use database::{Database, Hold};
 pub use disk::{create_private_folder, private_file};
 pub use fault::Fault;
 
+use crate::facts::Use;
 use crate::index::Index;
+use crate::search::Findable;
 
 const FILE: &str = "memory.db";
 /// One step for each format version. A step may only add.
@@ -55,6 +57,10 @@ pub struct Store {
     pub(crate) encoder: Option<Arc<dyn Encoder>>,
     /// The author of what is written: [`crate::log::ME`], but on a server each member in turn.
     pub(crate) me: RefCell<String>,
+    /// Some if this store only looks on, while another on the same files does all the writing. It
+    /// then leaves the index to that one, and keeps its uses here for it.
+    pub(crate) unwritten: Option<RefCell<Vec<Use>>>,
+    pub(crate) findable: Cell<Findable>,
     clock: Clock,
 }
 
@@ -76,7 +82,8 @@ impl Store {
     }
 
     fn new(memory: Database, index: Index, clock: Clock) -> Self {
-        Self { memory, index, encoder: None, me: RefCell::new(crate::log::ME.into()), clock }
+        let (me, findable) = (RefCell::new(crate::log::ME.into()), Cell::default());
+        Self { memory, index, encoder: None, me, unwritten: None, findable, clock }
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
@@ -112,7 +119,7 @@ impl Store {
 
     pub(crate) fn read<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
         self.mending_index(|| {
-            if !self.index.has_all_events(&self.memory)? {
+            if self.unwritten.is_none() && !self.index.has_all_events(&self.memory)? {
                 let transaction = self.index.begin()?;
                 self.index.follow_events(&self.memory)?;
                 transaction.commit()?;
@@ -162,7 +169,9 @@ impl Store {
 
     fn mending_index<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
         match work() {
-            Err(_) if self.index.is_damaged() => self.index.clear().and_then(|()| work()),
+            Err(_) if self.index.is_damaged() && self.unwritten.is_none() => {
+                self.index.clear().and_then(|()| work())
+            }
             outcome => outcome,
         }
     }

@@ -1,16 +1,17 @@
 //! A node's copy of a project's shared space. It is an ordinary store, so that search, corrections
 //! and the briefing are the same as on a laptop, and it can always be made again.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use crosslore_encoder::Encoder;
 
 use super::Checked;
 use super::wire::{Head, Numbered, Offer, Role};
-use crate::facts::Remains;
+use crate::facts::{Remains, Use};
 use crate::log::{self, Action, Event};
 use crate::store::timestamp;
 use crate::{Clock, Erasure, Fact, Pace, Place, Project, Scope, Store};
@@ -22,20 +23,34 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn open(
+    /// The one that writes. A folder has no other.
+    pub fn open(folder: &Path, name: &str, clock: Clock) -> Result<Self> {
+        let mirror = Self::connect(folder, name, clock)?;
+        mirror.store.read(|| Ok(())).map(|()| mirror)
+    }
+
+    /// One that only reads, and so never waits for the one that writes.
+    pub fn open_to_read(
         folder: &Path,
         name: &str,
         encoder: Option<Arc<dyn Encoder>>,
         clock: Clock,
     ) -> Result<Self> {
-        let mut store = Store::open(folder, Pace::Hook(Duration::from_secs(20)), clock)?;
-        store.encoder = encoder;
+        let mut mirror = Self::connect(folder, name, clock)?;
+        (mirror.store.encoder, mirror.store.unwritten) = (encoder, Some(Default::default()));
+        Ok(mirror)
+    }
+
+    fn connect(folder: &Path, name: &str, clock: Clock) -> Result<Self> {
+        let store = Store::open(folder, Pace::Hook(Duration::from_secs(20)), clock)?;
+        ensure!(!store.index.is_scratch(), "could not write an index in {}", folder.display());
         store.memory.script(
             "PRAGMA temp_store = MEMORY;
              CREATE TABLE IF NOT EXISTS mirrored (
                  one INTEGER PRIMARY KEY, seq INTEGER NOT NULL, chain TEXT NOT NULL)",
         )?;
-        store.index.script("PRAGMA temp_store = MEMORY")?;
+        // Each write empties the other connections' caches, and a map spares them reading again.
+        store.index.script("PRAGMA temp_store = MEMORY; PRAGMA mmap_size = 1000000000")?;
         // No such folder exists, so no fact is ever held against the server's own files.
         let nowhere = Place::plain(Path::new("/dev/null/project"));
         let mut project = store.project(&nowhere)?.shared_only();
@@ -52,25 +67,43 @@ impl Mirror {
     /// Takes the events after its head, and says whether one is an erasure. The ledger has checked
     /// them.
     pub fn follow(&self, events: &[Numbered]) -> Result<bool> {
-        let (Self { store, project }, Some(last)) = (self, events.last()) else { return Ok(false) };
+        let Self { store, project } = self;
+        // Readers rely on the index, and a write does not fail when only the index missed it.
+        let indexed = |erases| store.read(|| Ok(erases));
+        let Some(last) = events.last() else { return indexed(false) };
         let space = project.space(Scope::Project);
-        store.write(|| {
-            let mut erases = false;
-            for Numbered { header, body, author, received_at, .. } in events {
-                let event = Event { header: header.clone(), body: body.clone() };
-                // A row that was tampered with is for `verify` to find, and spoils no other.
-                let Ok(header) = event.parse_header() else { continue };
-                if header.action == Action::Erase {
-                    erases = true;
-                    for version in store.select("fact = ?", [&header.fact])? {
-                        store.mark_forgotten(&version, header.at)?;
+        store
+            .write(|| {
+                let mut erases = false;
+                for Numbered { header, body, author, received_at, .. } in events {
+                    let event = Event { header: header.clone(), body: body.clone() };
+                    // A row that was tampered with is for `verify` to find, and spoils no other.
+                    let Ok(header) = event.parse_header() else { continue };
+                    if header.action == Action::Erase {
+                        erases = true;
+                        for version in store.select("fact = ?", [&header.fact])? {
+                            store.mark_forgotten(&version, header.at)?;
+                        }
                     }
+                    log::append(&store.memory, space, &event, author, timestamp(*received_at))?;
                 }
-                log::append(&store.memory, space, &event, author, timestamp(*received_at))?;
-            }
-            let sql = "INSERT OR REPLACE INTO mirrored VALUES (1, ?, ?)";
-            store.memory.run(sql, (last.seq, &last.chain))?;
-            store.index.follow_events(&store.memory).map(|()| erases)
+                let sql = "INSERT OR REPLACE INTO mirrored VALUES (1, ?, ?)";
+                store.memory.run(sql, (last.seq, &last.chain))?;
+                store.index.follow_events(&store.memory).map(|()| erases)
+            })
+            .and_then(indexed)
+    }
+
+    /// The uses that its searches have noted, which are for the one that writes.
+    pub fn take_uses(&self) -> Vec<Use> {
+        self.store.unwritten.as_ref().map(RefCell::take).unwrap_or_default()
+    }
+
+    pub fn write_uses(&self, uses: &[Use]) -> Result<()> {
+        let store = &self.store;
+        store.write(|| {
+            uses.iter().try_for_each(|it| store.write_use(it))?;
+            store.index.follow_events(&store.memory)
         })
     }
 

@@ -15,6 +15,7 @@ mod outbox;
 mod plan;
 pub mod wire;
 
+pub use crate::facts::Use;
 pub use channel::{Channel, Terms};
 pub use exchanged::Refusal;
 pub use mirror::Mirror;

@@ -5,6 +5,7 @@ mod guards;
 mod life;
 mod nodes;
 mod postgres;
+mod size;
 mod slow;
 
 use std::io::{Read, Write};

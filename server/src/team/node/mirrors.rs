@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use crosslore_encoder::Encoder;
-use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Head, Member, Outcome, Receipt};
+use crosslore_memory::team::{Mirror, Use};
 use crosslore_memory::{Corpus, Fault};
 use jiff::Timestamp;
 use tokio::runtime::Handle;
@@ -22,6 +22,7 @@ use crate::team::problem::Problem;
 /// After so long unused, a mirror's files are closed.
 const IDLE: Duration = Duration::from_secs(60);
 const EMBEDDED_AT_ONCE: u32 = 32;
+const USES_AT_ONCE: usize = 200;
 
 pub struct Change {
     pub member: Member,
@@ -40,10 +41,15 @@ pub struct Mirrors {
     /// One for each core, in order of arrival. More at once would only slow them all.
     turns: Semaphore,
     used_at: Mutex<Instant>,
+    /// Readers leave them for upkeep to write.
+    uses: Mutex<Vec<Use>>,
     /// What readers can see.
     head: Mutex<Head>,
     /// The files may hold something that was erased.
     is_soiled: AtomicBool,
+    is_damaged: AtomicBool,
+    /// It was read since upkeep last came.
+    wants_tending: AtomicBool,
     changes: Convoy<Change, Result<()>>,
     catch_ups: Convoy<(), ()>,
 }
@@ -55,7 +61,7 @@ impl Mirrors {
         name: &str,
         encoder: Option<Arc<dyn Encoder>>,
     ) -> Result<Self> {
-        let open = || Mirror::open(&folder, name, None, Timestamp::now);
+        let open = || Mirror::open(&folder, name, Timestamp::now);
         let writer = open().or_else(|error| match Fault::of(&error) {
             Some(Fault::Damaged) => std::fs::remove_dir_all(&folder).map(|()| open())?,
             _ => Err(error),
@@ -67,7 +73,10 @@ impl Mirrors {
             readers: Mutex::default(),
             turns: Semaphore::new(cores.max(2)),
             used_at: Instant::now().into(),
+            uses: Mutex::default(),
             catch_ups: Convoy::default(),
+            is_damaged: false.into(),
+            wants_tending: false.into(),
             is_soiled: true.into(),
             changes: Convoy::default(),
             name: name.into(),
@@ -81,17 +90,30 @@ impl Mirrors {
     pub fn read<T>(&self, ledger: &Ledger, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
         self.catch_ups.ride((), |riders| self.catch_up(ledger).map(|()| riders))?;
         let _turn = Handle::current().block_on(self.turns.acquire())?;
-        self.with_reader(work)
+        let outcome = self.with_reader(work);
+        self.wants_tending.store(true, Ordering::Relaxed);
+        outcome
     }
 
     /// Follows the ledger, purges and embeds a little. Says whether more is left to embed.
     pub fn tend(&self, ledger: &Ledger) -> Result<bool> {
+        self.wants_tending.store(false, Ordering::Relaxed);
         self.catch_up(ledger)?;
         if self.is_soiled.load(Ordering::Relaxed) {
             self.purge(&lock(&self.writer))?;
         }
+        let uses = std::mem::take(&mut *lock(&self.uses));
+        uses.chunks(USES_AT_ONCE).try_for_each(|uses| lock(&self.writer).write_uses(uses))?;
         let embed = |reader: &Mirror| reader.store.embed(Corpus::Facts, EMBEDDED_AT_ONCE);
         Ok(self.encoder.is_some() && self.with_reader(embed)? == EMBEDDED_AT_ONCE as usize)
+    }
+
+    pub fn wants_tending(&self) -> bool {
+        self.wants_tending.load(Ordering::Relaxed)
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged.load(Ordering::Relaxed)
     }
 
     pub fn is_idle(&self) -> bool {
@@ -100,9 +122,16 @@ impl Mirrors {
 
     fn with_reader<T>(&self, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
         let idle = lock(&self.readers).pop();
-        let open = || Mirror::open(&self.folder, &self.name, self.encoder.clone(), Timestamp::now);
+        let open =
+            || Mirror::open_to_read(&self.folder, &self.name, self.encoder.clone(), Timestamp::now);
         let reader = idle.map_or_else(open, Ok)?;
         let outcome = work(&reader);
+        if let Err(error) = &outcome
+            && Fault::of(error) == Some(Fault::Damaged)
+        {
+            self.is_damaged.store(true, Ordering::Relaxed);
+        }
+        lock(&self.uses).extend(reader.take_uses());
         lock(&self.readers).push(reader);
         outcome
     }

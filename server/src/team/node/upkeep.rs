@@ -28,9 +28,11 @@ impl Upkeep {
         let projects = self.node.ledger.progress()?;
         let (mut is_left, mut outcome) = (false, self.node.ledger.purge_if_soiled());
         for progress @ Progress { project_id: id, head, .. } in &projects {
-            if self.settled.get(id) == Some(head) {
+            let is_wanted = lock(&self.node.mirrors).get(id).is_some_and(|it| it.wants_tending());
+            if !is_wanted && self.settled.get(id) == Some(head) {
                 continue;
             }
+            self.settled.remove(id);
             match self.tend(progress).with_context(|| format!("project {id}")) {
                 Ok(true) => is_left = true,
                 Ok(false) => drop(self.settled.insert(id.clone(), head.clone())),
@@ -48,8 +50,11 @@ impl Upkeep {
 
     fn tend(&self, Progress { project_id: id, project, .. }: &Progress) -> Result<bool> {
         let node = &self.node;
-        let outcome = node.mirrors_of(id, project).and_then(|mirrors| mirrors.tend(&node.ledger));
-        if outcome.as_ref().is_err_and(|error| Fault::of(error) == Some(Fault::Damaged)) {
+        let mirrors = node.mirrors_of(id, project)?;
+        let outcome = mirrors.tend(&node.ledger);
+        if mirrors.is_damaged()
+            || outcome.as_ref().err().and_then(Fault::of) == Some(Fault::Damaged)
+        {
             let mut open = lock(&node.mirrors);
             open.remove(id);
             std::fs::remove_dir_all(node.folder.of(id))?;
