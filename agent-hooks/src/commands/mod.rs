@@ -111,7 +111,7 @@ enum Command {
     /// Exchange facts with the team now, and not in the background
     Sync(sync::Arguments),
     /// Stop syncing this project, and remove its key
-    Leave,
+    Leave(leave::Arguments),
     /// Run a server for teams
     #[cfg(feature = "server")]
     Serve(serve::Arguments),
@@ -209,7 +209,7 @@ impl Command {
             Command::Key(action) => key::run(&home, action),
             Command::Join(arguments) => join::run(&home, arguments),
             Command::Sync(arguments) => sync::run(&home, arguments),
-            Command::Leave => leave::run(&home),
+            Command::Leave(arguments) => leave::run(&home, arguments),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),

@@ -48,14 +48,17 @@ pub fn tell(home: &Home, store: &Store, project: &Project, tally: Tally, json: b
     let remarks = report.remarks();
     if json {
         say_json(&Synced { tally, report })?;
-    } else if tally.sent + tally.received == 0 {
-        say!("Up to date with {}.", report.server);
     } else {
-        let erased = match tally.erased {
-            0 => String::new(),
-            count => format!(", which erased {}", plural(count, "fact")),
-        };
-        say!("Sent {}, and received {}{erased}.", plural(tally.sent, "change"), tally.received);
+        let changes = |count| plural(count, "change");
+        match (tally.sent, tally.received) {
+            (0, 0) => say!("Up to date with {}.", report.server),
+            (sent, 0) => say!("Sent {}.", changes(sent)),
+            (0, received) => say!("Received {}.", changes(received)),
+            (sent, received) => say!("Sent {}, and received {received}.", changes(sent)),
+        }
+        if tally.erased > 0 {
+            say!("Erased here as well: {}.", plural(tally.erased, "forgotten fact"));
+        }
     }
     remarks.iter().for_each(|remark| hint!("{remark}"));
     Ok(())

@@ -90,12 +90,9 @@ pub fn failing(health: &Health) -> Option<String> {
 }
 
 /// To be offline passes by itself, but a key that is refused stays so.
-pub fn shut_out(home: &Home) -> Option<String> {
-    let memberships = Membership::all(home).ok()?;
-    let Membership { server, member, .. } =
-        memberships.iter().find(|it| Attempt::last(home, it).is_shut_out)?;
-    Some(format!(
-        "{server} refuses your key for {}; run `crosslore join` with a new one",
-        member.project
-    ))
+pub fn shut_out(home: &Home, membership: &Membership) -> Option<String> {
+    let (server, attempt) = (&membership.server, Attempt::last(home, membership));
+    attempt.is_shut_out.then(|| {
+        format!("the team's server refuses your key; run `crosslore join {server}` with a new one")
+    })
 }

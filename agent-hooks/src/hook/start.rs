@@ -11,6 +11,7 @@ use super::{notice, voice};
 use crate::config::{self, Config};
 use crate::importing::Look;
 use crate::reading::{self, Reading};
+use crate::team::Membership;
 use crate::{briefing, instructions, rules, team};
 
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
@@ -21,9 +22,14 @@ const PULL_OVERTIME: Duration = Duration::from_millis(200);
 /// `source` says why the session starts.
 pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let config = Config::load(call.home);
-    let tell = |briefing: &Briefing, news: &Reading| reply(call, &config, briefing, news);
-    let apologise = |_: &anyhow::Error| voice::say(tell(&Briefing::default(), &Reading::default()));
+    let apologise = |_: &anyhow::Error| {
+        voice::say(reply(call, &config, &Briefing::default(), &Reading::default(), None));
+    };
     let (store, project) = call.open(PATIENCE).inspect_err(apologise)?;
+    let membership = Membership::of(call.home, &store, &project).unwrap_or_default();
+    let tell = |briefing: &Briefing, news: &Reading| {
+        reply(call, &config, briefing, news, membership.as_ref())
+    };
     let earlier = earlier_session(call, source);
     let is_compacted = source == Some("compact");
     let request = BriefingRequest {
@@ -73,12 +79,18 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     store.mark_briefed(&project, session, &briefing)
 }
 
-fn reply(call: &Call, config: &Config, briefing: &Briefing, news: &Reading) -> Reply {
+fn reply(
+    call: &Call,
+    config: &Config,
+    briefing: &Briefing,
+    news: &Reading,
+    membership: Option<&Membership>,
+) -> Reply {
     let notice = notice::line([
         notice::briefed(briefing, call.payload.session.as_deref()),
         notice::news(news),
         notice::failing(&call.state.health()),
-        notice::shut_out(call.home),
+        membership.and_then(|membership| notice::shut_out(call.home, membership)),
     ]);
     let notice = notice.filter(|_| config.is_on(&config::NOTICES));
     Reply { context: briefing.text.clone(), notice }

@@ -45,6 +45,9 @@ fn join_previews_keeps_the_key_in_one_private_file_and_leave_undoes_it() {
     assert_holds!(ana.sandbox.refuse(&ana.app, &["sync"]), "crosslore join");
     let pasted = format!("\u{feff} {key}\r\n\r\n");
     assert_holds!(succeed(ana.sandbox.feed(&ana.app, &["join", url], pasted)), "Sent 1 change");
+    fs::remove_dir_all(&ana.app).unwrap();
+    assert_holds!(ana.sandbox.run(&elsewhere, &["leave", "--all"]), "Left app");
+    assert!(!file.exists());
 }
 
 #[test]

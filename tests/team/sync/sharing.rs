@@ -143,7 +143,7 @@ fn a_readers_changes_stay_until_they_may_write() {
     let added = bob.sandbox.crosslore(&bob.app, &["add", "Deploys go through the blue gate"]);
     assert_holds!(printed(&added), "may only read");
     ana.sync();
-    assert_holds!(printed(&bob.sandbox.crosslore(&bob.app, &["sync"])), "received 1", "only read");
+    assert_holds!(printed(&bob.sandbox.crosslore(&bob.app, &["sync"])), "Received 1", "only read");
     assert!(!server_holds(&team, "blue gate"));
 
     succeed(bob.join(&team.node.url, &team.key("app", "bob", "writer"), &[]));
