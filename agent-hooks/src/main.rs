@@ -13,6 +13,7 @@ mod instructions;
 mod model;
 mod place;
 mod reading;
+mod remote;
 mod reopen;
 mod rules;
 mod state;

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
+use crosslore_memory::redact;
 
 use crate::draft::{Draft, Drafts, Format};
 use crate::machine::{Folder, Machine, descend};
@@ -132,13 +133,13 @@ impl Agent {
 
     fn plan_entries(&self, machine: &Machine, setting: &Setting) -> Result<Plan> {
         let (target, is_remote) = (setting.target, setting.remote.is_some());
-        let receipt = Receipt::load(&target.store);
+        let (receipt, old_remote) = (Receipt::load(&target.store), self.remote(machine));
         let (mut drafts, mut notes, mut closed) = (Vec::new(), Vec::new(), Vec::new());
         for file in self.files(machine).filter(|file| file.parts(is_remote).next().is_some()) {
             let mut draft = file.open_main(machine, &receipt, self.name).map_err(left_alone)?;
             // A file that a remote install gave only a permission has its record already.
             let is_recorded = draft.origin.as_ref().is_some_and(|it| it.added_permission.is_some())
-                && self.remote(machine).is_some();
+                && old_remote.is_some();
             if !file.is_wired(&draft, self.name) && !is_recorded {
                 draft.mark_origin();
             }
@@ -161,6 +162,9 @@ impl Agent {
             .collect();
         notes.extend(closed.iter().map(|path| {
             format!("With the key in it, {} is made readable by you alone.", path.display())
+        }));
+        notes.extend(old_remote.filter(|_| !is_remote).map(|Remote { url, .. }| {
+            format!("Without --remote, its tools no longer go to {}.", redact(&url))
         }));
         if let Some((missing, note)) = self.note_without.filter(|_| !is_remote) {
             let is_news = drafts.iter().any(|draft| draft.is_new_to_us);
@@ -220,7 +224,7 @@ impl Agent {
     }
 
     /// The team server that serves its tools, if one does.
-    pub(crate) fn remote(&self, machine: &Machine) -> Option<Remote> {
+    fn remote(&self, machine: &Machine) -> Option<Remote> {
         self.files(machine).find_map(|file| {
             file.find_remote(&file.open_main(machine, &Receipt::default(), self.name).ok()?)
         })

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::rest::add;
+use super::rest::{add, assert_unkept};
 use super::rig::{Answer, Database, Team};
-use crate::support::{files_holding, made_up_token, succeed};
+use crate::support::{made_up_token, succeed};
 use crate::{assert_holds, assert_lacks};
 
 on_both!(the_official_sdk_works_in_both_generations, a_call_stays_within_its_keys_role_and_project,);
@@ -29,7 +29,7 @@ fn request(method: &str, params: Value) -> Value {
 
 /// A tool's result, as a client of the older generation gets it.
 #[track_caller]
-fn call(team: &Team, key: &str, name: &str, arguments: Value) -> Value {
+pub fn call(team: &Team, key: &str, name: &str, arguments: Value) -> Value {
     let message = request("tools/call", json!({"name": name, "arguments": arguments}));
     let result = post(team, key, &[], &message).ok()["result"].take();
     let value: Value =
@@ -112,7 +112,7 @@ fn a_call_stays_within_its_keys_role_and_project(database: Database) {
     assert_eq!(call(&team, &stranger, "memory_delete", json!({"id": id}))["status"], "not_found");
     assert_eq!(call(&team, &ana, "memory_list", json!({"project": "/work/App"}))["count"], 1);
     assert_eq!(team.get(&ana, "/v1/events").ok()["head"]["seq"], 1);
-    assert!(files_holding(&team.host.home(), &made_up_token()).is_empty());
+    assert_unkept(&team, &made_up_token());
 
     // An agent may correct an agent's save.
     let saved = call(&team, &ana, "memory_save", json!({"content": SAVED}))["memory_id"].take();
@@ -134,6 +134,7 @@ fn the_transport_answers_as_the_specification_says() {
     let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
     assert_eq!(post(&team, &key, &[], &ready).status, 202);
     assert_eq!(post(&team, &key, &[], &request("ping", json!({}))).ok()["result"], json!({}));
+    assert_eq!(post(&team, &key, &[("Origin", "https://example.com")], &hello).status, 403);
     assert_eq!(team.node.call("POST", "/mcp", None, Some(&hello)).status, 401);
     for method in ["GET", "DELETE"] {
         assert_eq!(team.node.call(method, "/mcp", Some(&key), None).status, 405);

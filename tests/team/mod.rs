@@ -19,8 +19,10 @@ macro_rules! on_both {
     )+};
 }
 
+mod bad_input;
 mod events;
 mod mcp;
+mod remote;
 mod rest;
 pub mod rig;
 mod scene;

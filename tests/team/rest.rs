@@ -4,31 +4,31 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::rig::{Answer, Database, Node, Team};
-use crate::support::{files_holding, made_up_token, python, succeed};
+use super::rig::{Answer, Database, Machine, Node, Team};
+use crate::support::{files_holding, made_up_token, texts};
 use crate::{assert_holds, assert_lacks};
 
 on_both!(
     a_fact_is_added_found_corrected_and_erased,
     only_what_the_user_says_becomes_a_fact,
     old_words_replace_no_newer_ones_and_undo_no_erasure,
-    schemathesis_finds_no_fault,
+    machines_and_programs_share_one_memory,
 );
 
-const NPM: &str = "We always use npm here.";
-const PNPM: &str = "We moved from npm to pnpm.";
+pub const NPM: &str = "We always use npm here.";
+pub const PNPM: &str = "We moved from npm to pnpm.";
 const LONG_AGO: &str = "2024-05-01T09:00:00Z";
 
-fn said(text: &str) -> Value {
+pub fn said(text: &str) -> Value {
     json!({"messages": [{"role": "user", "content": text}]})
 }
 
-fn with(mut body: Value, name: &str, value: impl Into<Value>) -> Value {
+pub fn with(mut body: Value, name: &str, value: impl Into<Value>) -> Value {
     body[name] = value.into();
     body
 }
 
-fn verbatim(text: &str) -> Value {
+pub fn verbatim(text: &str) -> Value {
     with(said(text), "infer", false)
 }
 
@@ -44,7 +44,13 @@ pub fn add(team: &Team, key: &str, text: &str) -> String {
     each(team.post(key, "/add", &verbatim(text)), "id")[0].as_str().unwrap().into()
 }
 
-fn update(team: &Team, key: &str, body: &Value) -> Answer {
+#[track_caller]
+pub fn assert_unkept(team: &Team, word: &str) {
+    assert_eq!(files_holding(&team.host.data(), word), [] as [&Path; 0], "{word}");
+    assert_lacks!(team.node.log(), word);
+}
+
+pub fn update(team: &Team, key: &str, body: &Value) -> Answer {
     team.node.call("PUT", "/update", Some(key), Some(body))
 }
 
@@ -84,7 +90,7 @@ fn a_fact_is_added_found_corrected_and_erased(database: Database) {
     assert_eq!(delete(&team, &cy, &id).ok()["status"], "erased");
     for word in ["quokkaberry", "wombatberry"] {
         assert_lacks!(team.get(&ana, "/v1/events").text, word);
-        assert!(files_holding(&team.host.home(), word).is_empty());
+        assert_unkept(&team, word);
     }
 }
 
@@ -110,7 +116,7 @@ fn only_what_the_user_says_becomes_a_fact(database: Database) {
     assert_eq!(added.as_array().unwrap().len(), 1, "{added}");
     assert_holds!(added[0], "use npm", r#""trust":"stated""#, r#""author":"ana""#, "ADD");
     for word in ["zebra", "okapi", "Giraffes", &made_up_token()] {
-        assert!(files_holding(&team.host.home(), word).is_empty(), "{word}");
+        assert_unkept(&team, word);
     }
 
     assert_eq!(each(team.post(&ana, "/add", &said(NPM)), "event"), ["NONE"]);
@@ -143,6 +149,25 @@ fn old_words_replace_no_newer_ones_and_undo_no_erasure(database: Database) {
     assert_eq!(post(verbatim(PNPM), "status"), ["active"]);
 }
 
+fn machines_and_programs_share_one_memory(database: Database) {
+    let team = Team::start(database);
+    let (ana, bot) = (Machine::of(&team, "ana", "writer"), team.key("app", "bot", "admin"));
+    let hers = ana.add("The codename is quokkaberry");
+    let its = each(team.post(&bot, "/add", &said(NPM)), "id").remove(0);
+    super::mcp::call(&team, &bot, "memory_save", json!({"content": "Deploys happen on Tuesdays"}));
+    ana.sync();
+    let listed = team.get(&bot, "/list").ok()["results"].take();
+    assert_eq!(ana.texts(), texts(listed.as_array().unwrap()));
+    assert_eq!(ana.texts().len(), 3);
+    assert_holds!(ana.run(&["brief"]), "use npm here (from bot)", "Tuesdays");
+
+    update(&team, &bot, &json!({"id": its, "text": "We always use bun here"})).ok();
+    assert_eq!(delete(&team, &bot, &hers).ok()["status"], "erased");
+    ana.sync();
+    assert_eq!(ana.texts(), ["Deploys happen on Tuesdays", "We always use bun here"]);
+    assert!(!ana.holds("quokkaberry"));
+}
+
 #[test]
 fn pages_hold_each_fact_once_and_the_newest_first() {
     let team = Team::start(Database::Sqlite);
@@ -171,61 +196,6 @@ fn pages_hold_each_fact_once_and_the_newest_first() {
 }
 
 #[test]
-fn bad_input_is_refused_by_its_field_and_stores_nothing() {
-    let team = Team::start(Database::Sqlite);
-    let ana = team.key("app", "ana", "writer");
-    let id = add(&team, &ana, "Deploys happen on Tuesdays");
-    let (secret, long) = (format!("The token is {}", made_up_token()), "word ".repeat(401));
-    let good = json!({"role": "user", "content": NPM});
-    let second = |message: Value| json!({"messages": [good, message]});
-    let content = |content: Value| second(json!({"role": "user", "content": content}));
-    let as_it_is = |text: &str| with(content(text.into()), "infer", false);
-    let cases = [
-        ("/add", json!({}), 400, "messages"),
-        ("/add", json!({"messages": []}), 400, "messages"),
-        ("/add", json!({"messages": vec![&good; 1001]}), 413, "messages"),
-        ("/add", second(json!(7)), 400, "messages[1]"),
-        ("/add", second(json!({"role": "boss", "content": NPM})), 400, "messages[1].role"),
-        ("/add", content(json!(7)), 400, "messages[1].content"),
-        ("/add", content(json!([{"type": "text"}])), 400, "messages[1].content[0]"),
-        ("/add", content(json!(secret)), 400, "messages[1].content"),
-        ("/add", content(json!(long.repeat(70))), 413, "messages[1].content"),
-        ("/add", as_it_is(&secret), 400, "messages[1].content"),
-        ("/add", as_it_is(" \u{200b}"), 400, "messages[1].content"),
-        ("/add", as_it_is(&long), 413, "messages[1].content"),
-        ("/add", with(said(NPM), "infer", "no"), 400, "infer"),
-        ("/add", with(said(NPM), "timestamp", "yesterday"), 400, "timestamp"),
-        ("/add", with(said(NPM), "run_id", made_up_token()), 400, "run_id"),
-        ("/add", with(said(NPM), "scope", "personal"), 400, "scope"),
-        ("/search", json!({"query": " "}), 400, "query"),
-        ("/search", json!({"query": "npm", "limit": 0}), 400, "limit"),
-        ("/update", json!({"text": NPM}), 400, "memory_id"),
-        ("/update", json!({"id": id}), 400, "text"),
-        ("/update", json!({"id": id, "text": NPM, "memory": PNPM}), 400, "memory"),
-        ("/update", json!({"id": id, "content": secret}), 400, "content"),
-        ("/update", json!({"id": id, "text": NPM, "why": secret}), 400, "why"),
-        ("/update", json!({"id": id, "text": long}), 413, "text"),
-        ("/list?limit=-1", json!({}), 400, "limit"),
-        ("/list?offset=x", json!({}), 400, "offset"),
-    ];
-    for (path, body, status, field) in cases {
-        let answer = match path {
-            "/add" | "/search" => team.post(&ana, path, &body),
-            "/update" => update(&team, &ana, &body),
-            _ => team.get(&ana, path),
-        };
-        let found = (answer.status, answer.json["error"]["field"].as_str());
-        assert_eq!(found, (status, Some(field)), "{}", answer.text);
-        assert_lacks!(answer.text, &made_up_token());
-    }
-    let deep = format!(r#"{{"messages": "Hi", "metadata": {}}}"#, "[".repeat(100_000));
-    let headers = [("Authorization", &*format!("Bearer {ana}"))];
-    assert_eq!(team.node.send("POST", "/add", &headers, deep.as_bytes()).unwrap().status, 400);
-    assert_eq!(team.get(&ana, "/v1/events").ok()["head"]["seq"], 1);
-    assert!(files_holding(&team.host.home(), &made_up_token()).is_empty());
-}
-
-#[test]
 fn an_erasure_on_one_node_holds_against_old_words_on_another() {
     let team = Team::start(Database::Postgres);
     let (ana, other) = (team.key("app", "ana", "writer"), Node::start(&team.host, &[]));
@@ -234,19 +204,4 @@ fn an_erasure_on_one_node_holds_against_old_words_on_another() {
     delete(&team, &ana, &id).ok();
     let again = with(verbatim(NPM), "timestamp", LONG_AGO);
     assert!(each(other.call("POST", "/add", Some(&ana), Some(&again)), "id").is_empty());
-}
-
-/// `SCHEMATHESIS_EXAMPLES` makes it longer, and random.
-fn schemathesis_finds_no_fault(database: Database) {
-    let team = Team::start(database);
-    let key = team.key("app", "ana", "writer");
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/team/schemathesis");
-    let mut command = team.host.command(python(&folder).join("st"), &team.host.home());
-    command.env("CROSSLORE_KEY", key).arg("--config-file").arg(folder.join("schemathesis.toml"));
-    command.args(["run", &format!("{}/openapi.json", team.node.url), "--url", &team.node.url]);
-    match std::env::var("SCHEMATHESIS_EXAMPLES") {
-        Ok(examples) => command.args(["--max-examples", &examples]),
-        Err(_) => command.args(["--max-examples", "10", "--seed", "1"]),
-    };
-    assert_holds!(succeed(command.output().unwrap()), "Tested: ");
 }

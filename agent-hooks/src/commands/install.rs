@@ -3,6 +3,7 @@ use crosslore_installer::{Agent, Machine, Plan, Target, agents};
 
 use super::import;
 use crate::home::Home;
+use crate::remote;
 use crate::terminal::{Reported, ask, describe, hint, is_attended, say};
 
 #[derive(clap::Args)]
@@ -19,24 +20,49 @@ pub struct Arguments {
     dry_run: bool,
 }
 
-pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Installation {
+    #[command(flatten)]
+    arguments: Arguments,
+    /// Take the memory tools from a team's server: the one at URL, or the one that this project
+    /// has joined
+    #[arg(long, value_name = "URL")]
+    remote: Option<Option<String>>,
+    /// Let the key travel by plain HTTP beyond this machine
+    #[arg(long, requires = "remote")]
+    allow_http: bool,
+}
+
+pub fn install(home: &Home, installation: Installation) -> Result<()> {
+    let Installation { mut arguments, mut remote, allow_http } = installation;
+    // In `--remote cursor`, the word is an agent.
+    let is_agent = |word: &mut String| !word.contains(['.', ':', '/']) && word != "localhost";
+    arguments.agents.extend(remote.as_mut().and_then(|url| url.take_if(is_agent)));
     let machine = Machine::current()?;
     let names = agents().iter().map(|agent| agent.name).collect::<Vec<_>>().join(", ");
     ensure!(
         arguments.all || !arguments.agents.is_empty(),
         "name the agents to wire in ({names}), or give --all"
     );
-    let chosen = arguments.choose(|agent| arguments.all && agent.is_present(&machine))?;
+    let suits = |agent: &Agent| remote.is_none() || agent.takes_remote();
+    let chosen = arguments.choose(|it| arguments.all && it.is_present(&machine) && suits(it))?;
     ensure!(
         !chosen.is_empty(),
         "no agent was found; name the ones to wire in all the same ({names})"
     );
+    let team = remote.map(|url| remote::choose(home, url.as_deref(), allow_http)).transpose()?;
     if !arguments.dry_run {
         home.store()?;
     }
     let target = Target::current(home.folder())?;
-    let plan = |agent: &Agent| agent.plan_install(&machine, &target);
+    let plan = |agent: &Agent| match &team {
+        Some((remote, _)) => agent.plan_remote(&machine, &target, remote),
+        None => agent.plan_install(&machine, &target),
+    };
     let outcome = carry_out(&chosen, plan, arguments.dry_run, "installed", "already installed")?;
+    if let Some((remote, member)) = team.as_ref().filter(|_| outcome.failed < chosen.len()) {
+        say!("The memory tools go to {}, in every folder.", remote::describe(remote, member));
+    }
     if !arguments.dry_run && outcome.failed < chosen.len() {
         home.mark_installed()?;
         let others =
@@ -48,10 +74,8 @@ pub fn install(home: &Home, arguments: Arguments) -> Result<()> {
         {
             hint!("Also: {}. To fix it, {}.", problem.what, problem.fix);
         }
-        offer_import(home, &outcome.changed, &machine)?;
-        crate::model::offer(home, outcome.changed.iter().map(|agent| agent.name))?;
-        if !outcome.changed.is_empty() {
-            super::model::offer(home)?;
+        if team.is_none() {
+            offer_more(home, &outcome.changed, &machine)?;
         }
     }
     ensure!(outcome.failed == 0, Reported);
@@ -140,6 +164,13 @@ fn carry_out(
         }
     }
     Ok(outcome)
+}
+
+/// What makes a memory on this machine better.
+fn offer_more(home: &Home, agents: &[&'static Agent], machine: &Machine) -> Result<()> {
+    offer_import(home, agents, machine)?;
+    crate::model::offer(home, agents.iter().map(|agent| agent.name))?;
+    if agents.is_empty() { Ok(()) } else { super::model::offer(home) }
 }
 
 fn offer_import(home: &Home, agents: &[&Agent], machine: &Machine) -> Result<()> {

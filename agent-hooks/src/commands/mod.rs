@@ -68,7 +68,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Wire crosslore into agents
-    Install(install::Arguments),
+    Install(install::Installation),
     /// Take crosslore out of agents, and keep the memory
     Uninstall(install::Arguments),
     /// Read your agents' past sessions

@@ -81,7 +81,7 @@ impl Key {
     }
 
     /// Another service's key, pasted by mistake, is not sent anywhere.
-    fn parse(typed: &str) -> Result<Self> {
+    pub fn parse(typed: &str) -> Result<Self> {
         let key = typed.trim_start_matches('\u{feff}').trim().trim_matches(['"', '\'']);
         ensure!(!key.is_empty(), "no key was given; set {KEY_VARIABLE}, or run this in a terminal");
         ensure!(

@@ -45,7 +45,7 @@ fn each_agent_goes_between_local_and_remote_and_is_left_as_it_was() {
             assert_eq!((wiring.remote, wiring.problems), (Some(remote(2)), vec![]), "{name}");
             assert!(!home.holds("clk_madeup1") && !home.holds("--home"), "{name}");
 
-            home.install(name);
+            assert!(home.install(name).notes().concat().contains(URL), "{name}");
             assert!(home.inspect(name).remote.is_none() && !home.holds("clk_"), "{name}");
             if !ends_local {
                 let local = home.inspect(name);

@@ -5,12 +5,13 @@ use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use crosslore_installer::{Agent, Hook, Machine, Target, agents};
+use crosslore_installer::{Agent, Hook, Machine, Remote, Target, agents};
+use crosslore_memory::redact;
 use serde_json::{Value, json};
 
 use super::Check;
-use crate::hook;
 use crate::terminal::describe;
+use crate::{hook, remote};
 
 /// Far past the hook's own deadline.
 const HOOK_TIMEOUT: Duration = Duration::from_secs(5);
@@ -27,6 +28,7 @@ fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec
         .into_iter()
         .map(|problem| Check::problem(agent.title, problem.what, problem.fix))
         .collect();
+    checks.extend(wiring.remote.iter().map(|remote| check_remote(agent, remote)));
     if wiring.installed && wiring.hooks.is_empty() && checks.is_empty() {
         checks.push(Check::ok(agent.title, "its MCP server is set up".into()));
     }
@@ -44,6 +46,22 @@ fn check_agent(agent: &'static Agent, machine: &Machine, target: &Target) -> Vec
         ),
     }));
     checks
+}
+
+fn check_remote(agent: &'static Agent, remote: &Remote) -> Check {
+    match remote::member(remote) {
+        Ok(member) => {
+            Check::ok(agent.title, format!("its tools go to {}", remote::describe(remote, &member)))
+        }
+        Err(error) => Check::problem(
+            agent.title,
+            format!("its tools go to {}, but {}", redact(&remote.url), describe(&error)),
+            format!(
+                "if the key or the address is new, run `crosslore install {} --remote URL`",
+                agent.name
+            ),
+        ),
+    }
 }
 
 fn check_unwired(machine: &Machine, target: &Target) -> Option<Check> {

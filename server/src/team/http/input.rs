@@ -62,7 +62,10 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
 /// The cause quotes the value, which may be long.
 fn invalid(field: &str, cause: &str) -> Problem {
     let short = |text: &str| text.chars().take(300).collect::<String>();
-    let (field, cause) = (short(field), short(&crosslore_memory::redact(cause)));
+    let cause = cause
+        .replace("expected f64", "expected a number")
+        .replace("invalid float literal", "expected a number");
+    let (field, cause) = (short(field), short(&crosslore_memory::redact(&cause)));
     Problem::invalid(&field, format!("`{field}` is not valid: {cause}"))
 }
 

@@ -6,7 +6,7 @@ use axum::Router;
 use axum::body::Body;
 use axum::extract::Request;
 use axum::http::HeaderValue;
-use axum::http::header::{ACCEPT, USER_AGENT};
+use axum::http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use axum::response::Response;
 use axum::routing::post;
 use crosslore_memory::team::wire::MAX_REQUEST_BYTES;
@@ -38,7 +38,8 @@ async fn answer(visit: Visit, mut request: Request) -> Response {
         .with_max_request_body_bytes(MAX_REQUEST_BYTES);
     let server = move || Ok(Server(shared.clone()));
     let service = StreamableHttpService::new(server, Arc::<NeverSessionManager>::default(), config);
-    // The answer is JSON, so a client need not take a stream.
+    // As on every route, JSON comes and goes whatever the headers say.
+    request.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     let both = HeaderValue::from_static("application/json, text/event-stream");
     request.headers_mut().insert(ACCEPT, both);
     let mut response = service.handle(request).await.map(Body::new);

@@ -70,6 +70,7 @@ impl Request {
 fn messages(given: Value, infers: bool) -> Result<Vec<Message>, Problem> {
     let list = match given {
         Value::String(text) => vec![json!({"role": "user", "content": text})],
+        message @ Value::Object(_) => vec![message],
         Value::Array(list) if !list.is_empty() => list,
         _ => return Err(wrong("messages", "a list of at least one {role, content}")),
     };
@@ -147,15 +148,16 @@ fn own_words(field: &str, text: &str) -> Result<String, Problem> {
 fn time(given: &Value) -> Result<Timestamp, Problem> {
     let from_number = |number: f64| {
         let seconds = if number > MAX_SECONDS { number / 1000.0 } else { number };
-        Timestamp::from_duration(SignedDuration::try_from_secs_f64(seconds).ok()?).ok()
+        let seconds = Some(seconds).filter(|seconds| (0.0..=MAX_SECONDS).contains(seconds))?;
+        Timestamp::from_duration(SignedDuration::from_secs_f64(seconds)).ok()
     };
     let from_text = |text: &str| {
         let in_utc = || TimeZone::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok();
         text.parse().ok().or_else(in_utc)
     };
     let time = given.as_f64().map_or_else(|| from_text(given.as_str()?), from_number);
-    time.filter(|time| *time >= Timestamp::UNIX_EPOCH)
-        .ok_or_else(|| wrong("timestamp", "a time since 1970, in RFC 3339 or in Unix seconds"))
+    time.map(|time| time.max(Timestamp::UNIX_EPOCH))
+        .ok_or_else(|| wrong("timestamp", "a time in RFC 3339, or in Unix seconds"))
 }
 
 fn session(id: String) -> Result<String, Problem> {

@@ -1,7 +1,5 @@
 //! The checks that several routes make of their fields.
 
-use std::num::NonZeroUsize;
-
 use axum::http::StatusCode;
 use crosslore_memory::find_secret;
 use crosslore_memory::team::messages::{MAX_FACT_CHARS, as_stored};
@@ -22,8 +20,13 @@ pub fn spelled<const N: usize>(
     }
 }
 
-pub fn limit(given: Option<NonZeroUsize>, usual: usize, most: usize) -> usize {
-    given.map_or(usual, NonZeroUsize::get).min(most)
+/// JSON has one kind of number, so 10.0 is 10.
+pub fn count(field: &str, given: Option<f64>, least: usize) -> Result<Option<usize>, Problem> {
+    if given.is_some_and(|number| number.fract() != 0.0 || number < least as f64) {
+        let message = format!("`{field}` must be a whole number, {least} or more");
+        return Err(Problem::invalid(field, message));
+    }
+    Ok(given.map(|number| number as usize))
 }
 
 pub fn check_fact(field: &str, text: &str) -> Result<(), Problem> {

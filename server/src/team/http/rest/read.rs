@@ -1,14 +1,12 @@
 //! `POST /search`, `GET /list` and `GET /briefing`.
 
-use std::num::NonZeroUsize;
-
 use axum::Json;
 use crosslore_memory::{Found, Listing, Query, Status};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::describe;
-use super::fields::limit;
+use super::fields::count;
 use crate::team::briefing;
 use crate::team::http::input::{Body, Parameters};
 use crate::team::http::visit::Visit;
@@ -22,15 +20,16 @@ const MAX_PAGE: usize = 1000;
 #[derive(Deserialize)]
 pub struct Search {
     query: String,
-    limit: Option<NonZeroUsize>,
-    top_k: Option<NonZeroUsize>,
+    limit: Option<f64>,
+    top_k: Option<f64>,
 }
 
 pub async fn search(visit: Visit, Body(search): Body<Search>) -> Result<Json<Value>, Problem> {
     if search.query.trim().is_empty() {
         return Err(Problem::invalid("query", "`query` is empty; give a few words to look for"));
     }
-    let limit = limit(search.limit.or(search.top_k), HITS, MAX_HITS);
+    let limit = count("limit", search.limit, 1)?.or(count("top_k", search.top_k, 1)?);
+    let limit = limit.unwrap_or(HITS).min(MAX_HITS);
     let hits = visit.read(move |mirror| {
         let (text, project) = (&search.query, Some(&mirror.project));
         mirror.store.search(&Query { text, facts: true, project, limit, ..Query::default() })
@@ -46,9 +45,8 @@ pub async fn search(visit: Visit, Body(search): Body<Search>) -> Result<Json<Val
 
 #[derive(Deserialize)]
 pub struct Page {
-    limit: Option<NonZeroUsize>,
-    #[serde(default)]
-    offset: usize,
+    limit: Option<f64>,
+    offset: Option<f64>,
     #[serde(default)]
     status: Shown,
 }
@@ -67,7 +65,8 @@ pub async fn list(
     visit: Visit,
     Parameters(page): Parameters<Page>,
 ) -> Result<Json<Value>, Problem> {
-    let (limit, offset) = (limit(page.limit, PAGE, MAX_PAGE), page.offset);
+    let limit = count("limit", page.limit, 1)?.unwrap_or(PAGE).min(MAX_PAGE);
+    let offset = count("offset", page.offset, 0)?.unwrap_or(0);
     let status = match page.status {
         Shown::Active => Some(Status::Active),
         Shown::Candidate => Some(Status::Candidate),
