@@ -1,5 +1,6 @@
 //! The `crosslore` command: hooks for agents, and a CLI for people.
 
+mod admin;
 mod briefing;
 mod child;
 mod commands;

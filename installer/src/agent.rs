@@ -175,7 +175,7 @@ impl Agent {
         }
         let mut drafts = Drafts { receipt: &receipt, all: drafts };
         let rules = Rules::load(&target.store).map_err(left_alone)?;
-        if !rules.text().is_empty() {
+        if !rules.is_empty() {
             let is_wired =
                 |agent: &Self| agent.name == self.name || agent.is_wired_to(&target.store, machine);
             let spread = Spread { rules: &rules, machine, is_wired: &is_wired };

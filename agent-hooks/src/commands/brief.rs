@@ -1,5 +1,5 @@
 use anyhow::Result;
-use crosslore_memory::{BriefingRequest, Project};
+use crosslore_memory::{BriefingRequest, Project, Store};
 use serde_json::json;
 
 use crate::config::{self, Config};
@@ -26,9 +26,10 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let state = &State::of(home);
     Arrivals { state, store: &store, project: &project, look: Look::Full, deadline: None }
         .take(&config);
-    let briefing = with_request(home, &project, agent.map(|agent| agent.name), |request| {
-        briefing::checked(&store, &project, request, None)
-    })?;
+    let briefing =
+        with_request(home, &store, &project, agent.map(|agent| agent.name), |request| {
+            briefing::checked(&store, &project, request, None)
+        })?;
     config.faults.iter().for_each(|fault| hint!("warning: {fault}"));
     if !config.is_on(&config::INJECT) {
         hint!("Agents are not told this, because `inject` is off.");
@@ -55,6 +56,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
 /// Gives `answer` the request that a new session of an agent, or of any, would make.
 pub fn with_request<T>(
     home: &Home,
+    store: &Store,
     project: &Project,
     agent: Option<&str>,
     answer: impl FnOnce(&BriefingRequest) -> T,
@@ -62,11 +64,13 @@ pub fn with_request<T>(
     let files = agent.map_or(instructions::OF_ANY_AGENT, |agent| {
         Dialect::of(agent).map_or(&[], |dialect| dialect.instructions)
     });
+    let rules = rules::for_briefing(home, store, project, agent);
     answer(&BriefingRequest {
         tokens: Config::load(home).number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&project.place, files),
         agent,
-        rules: &agent.map(|agent| rules::for_briefing(home, agent)).unwrap_or_default(),
+        rules: &rules.own,
+        team_rules: &rules.team,
         ..Default::default()
     })
 }

@@ -1,6 +1,7 @@
 //! The command line: a file for each command.
 
 mod add;
+mod audit;
 mod backup;
 mod brief;
 mod config;
@@ -12,7 +13,6 @@ mod handoff;
 mod import;
 mod install;
 mod join;
-#[cfg(feature = "server")]
 mod key;
 mod leave;
 mod link;
@@ -34,6 +34,7 @@ mod sync;
 mod timeline;
 mod update;
 mod verify;
+mod workspace;
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -116,9 +117,13 @@ enum Command {
     #[cfg(feature = "server")]
     Serve(serve::Arguments),
     /// Make, list and revoke a team's keys
-    #[cfg(feature = "server")]
     #[command(subcommand)]
     Key(key::Action),
+    /// Group a team server's projects
+    #[command(subcommand)]
+    Workspace(workspace::Action),
+    /// List a team server's writes, key changes and refusals, newest first
+    Audit(audit::Arguments),
     /// Choose this folder's project by hand
     Link(link::Arguments),
     /// Turn memory off for this project
@@ -134,7 +139,7 @@ enum Command {
     Status(status::Arguments),
     /// Check the installation, and say how to fix it
     Doctor(doctor::Arguments),
-    /// Check that the log is as it was written
+    /// Check that the log, and a team server's, are as they were written
     Verify(verify::Arguments),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
@@ -205,11 +210,12 @@ impl Command {
             Command::Rules(action) => rules::run(&home, action),
             #[cfg(feature = "server")]
             Command::Serve(arguments) => serve::run(&home, arguments),
-            #[cfg(feature = "server")]
             Command::Key(action) => key::run(&home, action),
             Command::Join(arguments) => join::run(&home, arguments),
             Command::Sync(arguments) => sync::run(&home, arguments),
             Command::Leave(arguments) => leave::run(&home, arguments),
+            Command::Workspace(action) => workspace::run(&home, action),
+            Command::Audit(arguments) => audit::run(&home, arguments),
             Command::Link(arguments) => link::run(&home, arguments),
             Command::Pause => pause::pause(&home),
             Command::Resume => pause::resume(&home),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use crosslore_server::team::{Host, Ledger, Node, Settings, serve};
 
+use crate::admin::database_url;
 use crate::config::Config;
 use crate::encoder;
 use crate::home::Home;
@@ -16,8 +17,9 @@ pub struct Arguments {
     /// The address and port; port 0 takes a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
     listen: String,
-    #[command(flatten)]
-    database: Database,
+    /// A postgres:// URL [default: CROSSLORE_DB, or SQLite in the data folder]
+    #[arg(long, value_name = "URL")]
+    db: Option<String>,
     /// A name that clients reach the server by; addresses and localhost need none
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     allow_host: Vec<Host>,
@@ -35,23 +37,9 @@ pub struct Arguments {
     max_connections: NonZeroU16,
 }
 
-#[derive(clap::Args)]
-pub struct Database {
-    /// A postgres:// URL [default: CROSSLORE_DB, or SQLite in the data folder]
-    #[arg(long, value_name = "URL")]
-    db: Option<String>,
-}
-
-impl Database {
-    pub fn open(&self, home: &Home) -> Result<Ledger> {
-        let url = self.db.clone().or_else(|| std::env::var("CROSSLORE_DB").ok());
-        Ledger::open(home.folder(), url.as_deref().filter(|url| !url.is_empty()))
-    }
-}
-
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let listener = bind(&arguments.listen)?;
-    let ledger = arguments.database.open(home)?;
+    let ledger = Ledger::open(home.folder(), database_url(arguments.db.as_deref()).as_deref())?;
     let mut warnings = Vec::new();
     let encoder = encoder::open(home, &Config::load(home)).inspect_err(|absent| {
         warnings.push(format!("search is by words only: {absent}, then restart the server"));

@@ -66,7 +66,7 @@ pub fn run(home: &Home, Arguments { id, json }: Arguments) -> Result<()> {
 
 fn story(home: &Home, store: &Store, project: &Project, fact: Fact) -> Result<Story> {
     let explanation =
-        with_request(home, project, None, |request| store.explain(project, &fact, request))?;
+        with_request(home, store, project, None, |request| store.explain(project, &fact, request))?;
     let (replaces, replaced_by) = store.succession(&fact)?;
     let (versions, symbols) = (store.versions(&fact)?, store.symbols_of(project, &fact)?);
     let origin =

@@ -3,6 +3,7 @@ use crosslore_memory::team::wire::Role;
 use crosslore_memory::{Project, Scope, Store};
 use serde::Serialize;
 
+use crate::admin::witness;
 use crate::home::Home;
 use crate::team::{self, Membership, Report, Tally};
 use crate::terminal::{hint, plural, say, say_json};
@@ -37,6 +38,7 @@ pub fn run(home: &Home, Arguments { acknowledge, json }: Arguments) -> Result<()
         if acknowledge {
             let channels = membership.channels(home, &store, &project)?;
             channels.iter().try_for_each(|channel| channel.acknowledge_rewrite())?;
+            witness::forget(home, membership);
         }
         tell(home, &store, &project, tally, json)?;
     }

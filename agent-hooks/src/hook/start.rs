@@ -32,11 +32,13 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     };
     let earlier = earlier_session(call, source);
     let is_compacted = source == Some("compact");
+    let rules = rules::for_briefing(call.home, &store, &project, Some(call.dialect.agent));
     let request = BriefingRequest {
         occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
         agent: Some(call.dialect.agent),
         session: call.session(),
-        rules: &rules::for_briefing(call.home, call.dialect.agent),
+        rules: &rules.own,
+        team_rules: &rules.team,
         tokens: config.number(&config::BRIEFING_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
         continues: earlier.as_deref().map(|id| call.session_called(id)),

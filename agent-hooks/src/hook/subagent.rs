@@ -20,10 +20,12 @@ pub fn run(call: &Call) -> Result<()> {
         return Ok(());
     }
     let (store, project) = call.open(PATIENCE)?;
+    let rules = rules::for_briefing(call.home, &store, &project, Some(call.dialect.agent));
     let request = BriefingRequest {
         tokens: config.number(&config::BRIEFING_TOKENS).min(MAX_TOKENS),
         instructions: &instructions::text(&call.place, call.dialect.instructions),
-        rules: &rules::for_briefing(call.home, call.dialect.agent),
+        rules: &rules.own,
+        team_rules: &rules.team,
         agent: Some(call.dialect.agent),
         occasion: Occasion::Subagent,
         ..Default::default()

@@ -15,11 +15,12 @@ use sha2::{Digest, Sha256};
 
 use super::seal::Seal;
 use super::{Attempt, Client, Code, Key, Server, hex, random_hex};
+use crate::admin::witness;
 use crate::config::{self, Config, replace_file};
 use crate::home::Home;
-use crate::place;
 use crate::state::State;
 use crate::terminal::read_text;
+use crate::{place, rules};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Membership {
@@ -35,12 +36,16 @@ pub struct Membership {
     pub is_fork: bool,
     /// With one, personal and global facts sync too.
     pub code: Option<Code>,
+    /// The team's rules go into the agents' global files too.
+    #[serde(default)]
+    pub adopts_rules: bool,
 }
 
 impl Membership {
     pub fn new(server: Server, key: Key, member: Member, place: &Place) -> Result<Self> {
         let (id, folder, origin) = (random_hex::<8>()?, place.folder(), place.origin.clone());
-        Ok(Self { id, server, key, member, folder, origin, is_fork: false, code: None })
+        let (is_fork, code, adopts_rules) = Default::default();
+        Ok(Self { id, server, key, member, folder, origin, is_fork, code, adopts_rules })
     }
 
     pub fn file(home: &Home) -> PathBuf {
@@ -160,7 +165,16 @@ impl Membership {
         change(home, |all| {
             let same = all.iter_mut().filter(|it| it.id == self.id && it.key == self.key);
             same.for_each(|it| it.member = self.member.clone());
-        })
+            // Or two projects of one workspace would put two versions in the agents' files.
+            let Member { workspace, rules, .. } = &self.member;
+            let siblings = all
+                .iter_mut()
+                .filter(|it| it.server == self.server && it.member.workspace == *workspace);
+            siblings.for_each(|it| it.member.rules = rules.clone());
+        })?;
+        // The briefing has them in any case, and `doctor` says what is wrong with a file.
+        let _ = rules::spread_adopted(home);
+        Ok(())
     }
 
     /// Waits for a sync that is under way, so that nothing leaves afterwards.
@@ -168,7 +182,9 @@ impl Membership {
         let _lock = State::lock(home, &self.lock_name())?;
         change(home, |all| all.retain(|it| it.id != self.id))?;
         Attempt::remove(home, self);
-        store.close_channels(&self.id)
+        witness::forget(home, self);
+        store.close_channels(&self.id)?;
+        rules::spread_adopted(home)
     }
 }
 

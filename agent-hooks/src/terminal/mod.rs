@@ -53,6 +53,29 @@ pub fn say_json(value: &impl Serialize) -> Result<()> {
     Ok(())
 }
 
+/// A server's text, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// In columns, under a heading. With no rows it prints nothing.
+pub fn say_table<const N: usize>(
+    heading: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Result<()> {
+    let mut table = vec![heading.map(str::to_uppercase)];
+    table.extend(rows.map(|row| row.map(|cell| printable(&cell))));
+    let widths: [_; N] = std::array::from_fn(|column| {
+        table.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
+    });
+    for row in table.iter().filter(|_| table.len() > 1) {
+        let pad = |(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None);
+        let cells: Vec<_> = row.iter().map(String::as_str).zip(widths).map(pad).collect();
+        say!("{}", cells.join("  ").trim_end());
+    }
+    Ok(())
+}
+
 pub fn is_attended() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }

@@ -32,6 +32,8 @@ const MAX_KIB: usize = 64;
 pub struct Rules {
     /// With `\n` between lines, and none at the end.
     text: String,
+    /// Those of the user's teams that they chose to have in the files too, after their own.
+    team: String,
     store: PathBuf,
 }
 
@@ -39,6 +41,10 @@ impl Rules {
     /// Where a store keeps them.
     pub fn file(store: &Path) -> PathBuf {
         store.join("rules.md")
+    }
+
+    pub fn team_file(store: &Path) -> PathBuf {
+        store.join("team-rules.md")
     }
 
     pub fn new(store: &Path, text: &str) -> Result<Self> {
@@ -51,13 +57,15 @@ impl Rules {
                 marker + 1
             );
         }
-        Ok(Self { text: lines.join("\n"), store: store.into() })
+        let team = std::fs::read_to_string(Self::team_file(store)).unwrap_or_default();
+        let team: Vec<_> = team.trim().lines().filter(|line| !block::is_marker(line)).collect();
+        Ok(Self { text: lines.join("\n"), team: team.join("\n"), store: store.into() })
     }
 
     pub fn load(store: &Path) -> Result<Self> {
         let file = Self::file(store);
         if !file.exists() {
-            return Ok(Self::none(store));
+            return Self::new(store, "");
         }
         disk::read(&file)
             .and_then(|text| Self::new(store, &text.unwrap_or_default()))
@@ -65,11 +73,19 @@ impl Rules {
     }
 
     pub(crate) fn none(store: &Path) -> Self {
-        Self { text: String::new(), store: store.into() }
+        Self { text: String::new(), team: String::new(), store: store.into() }
     }
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn team_text(&self) -> &str {
+        &self.team
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.team.is_empty()
     }
 
     /// Whether `agent` reads them by itself. It takes a look at its files and no more.
@@ -107,7 +123,14 @@ impl Rules {
     }
 
     fn are_in(&self, body: &str, imports: bool, machine: &Machine) -> bool {
-        body == self.text || imports && self.import(machine).is_some_and(|line| line == body)
+        [false, imports].into_iter().any(|imports| body == self.body(imports, machine))
+    }
+
+    /// What stands between the markers.
+    fn body(&self, imports: bool, machine: &Machine) -> String {
+        let import = self.import(machine).filter(|_| imports && !self.text.is_empty());
+        let parts = [import.as_deref().unwrap_or(&self.text), &self.team];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 
     /// The line that has Claude Code load them, unless Markdown would garble their path.

@@ -42,7 +42,7 @@ impl Spread<'_> {
         let mut delivery = Delivery::default();
         for file in agent.rules {
             let is_wanted =
-                !self.rules.text.is_empty() && (self.is_wired)(agent) && file.is_read(self.machine);
+                !self.rules.is_empty() && (self.is_wired)(agent) && file.is_read(self.machine);
             match self.edit(agent, file, is_wanted, drafts)? {
                 Some(hindrance) => delivery.hindrances.push(hindrance),
                 None => delivery.files.extend(is_wanted.then(|| file.path(self.machine))),
@@ -113,9 +113,7 @@ impl Spread<'_> {
         let readers = self.readers(&draft.path);
         let mut hindrance = None;
         if let Some(room) = readers.iter().map(|file| file.max_characters).min() {
-            let import = self.rules.import(self.machine);
-            let import = import.filter(|_| readers.iter().all(|file| file.imports));
-            let body = import.as_ref().unwrap_or(&self.rules.text);
+            let body = &self.rules.body(readers.iter().all(|file| file.imports), self.machine);
             let mut revised = draft.clone();
             if old != Some(body) {
                 block::put(&mut revised, body)?;
@@ -134,7 +132,7 @@ impl Spread<'_> {
 
     /// What `path` is to each agent that should find the rules there.
     fn readers(&self, path: &Path) -> Vec<&'static RulesFile> {
-        let files = agents().iter().filter(|_| !self.rules.text.is_empty()).flat_map(|agent| {
+        let files = agents().iter().filter(|_| !self.rules.is_empty()).flat_map(|agent| {
             agent.rules.iter().filter(move |file| {
                 file.path(self.machine) == path
                     && file.is_read(self.machine)

@@ -33,6 +33,8 @@ pub struct BriefingRequest<'a> {
     pub instructions: &'a str,
     /// The person's rules, for an agent that has no file of its own for them.
     pub rules: &'a str,
+    /// The rules of the project's workspace on a team server.
+    pub team_rules: &'a str,
     /// A session whose briefing the agent still has, after a resume or a fork. Only changes are
     /// told.
     pub continues: Option<Session<'a>>,

@@ -10,7 +10,9 @@ use crate::id::short_hash;
 use crate::text::cap;
 use crate::{Handoff, Project, Store};
 
+/// For the team's and the person's together.
 const MAX_RULES_BYTES: usize = 5000;
+const MIN_OWN_RULES_BYTES: usize = 800;
 const MAX_RECAP_BYTES: usize = 4500;
 /// What the other sections leave to the facts, at the least.
 const MIN_FACT_BYTES: usize = 2000;
@@ -43,7 +45,7 @@ impl Store {
         request: &BriefingRequest,
         seen: &mut Seen,
     ) -> Result<Sections> {
-        let rules = rules(request.rules);
+        let rules = rules(request);
         let (work, handoff) = match (request.occasion, request.session) {
             (Occasion::Start, own) => {
                 let is_another = |handoff: &Handoff| {
@@ -73,15 +75,23 @@ impl Store {
     }
 }
 
-fn rules(text: &str) -> String {
-    let text = defuse(text.trim());
-    if text.is_empty() {
-        return text;
+/// The team's come first, and the person's get the room that is left.
+fn rules(request: &BriefingRequest) -> String {
+    let part = |heading: &str, text: &str, room: usize, command: &str| {
+        let text = defuse(text.trim());
+        match text.len() {
+            0 => text,
+            length if length <= room => format!("{heading}\n{text}\n"),
+            _ => format!("{heading}\n{}\n`{command}` prints the rest.\n", cap(&text, room)),
+        }
+    };
+    let (heading, command) =
+        ("The team's rules, set by its admins:", "crosslore rules show --team");
+    let team = part(heading, request.team_rules, MAX_RULES_BYTES - MIN_OWN_RULES_BYTES, command);
+    let (heading, command) = ("The user's own rules, for every project:", "crosslore rules show");
+    let own = part(heading, request.rules, MAX_RULES_BYTES.saturating_sub(team.len()), command);
+    if team.is_empty() && own.is_empty() {
+        return String::new();
     }
-    let rest =
-        if text.len() > MAX_RULES_BYTES { "`crosslore rules show` prints the rest.\n" } else { "" };
-    let text = cap(&text, MAX_RULES_BYTES);
-    format!(
-        "<crosslore-rules>\nThe user's own rules, for every project:\n{text}\n{rest}</crosslore-rules>"
-    )
+    format!("<crosslore-rules>\n{team}{own}</crosslore-rules>")
 }

@@ -1,5 +1,6 @@
 //! Teams: what a machine and a server exchange, and what each side makes of it.
 
+pub mod admin;
 mod case;
 mod chain;
 mod channel;
@@ -13,6 +14,7 @@ mod mirror;
 mod offer;
 mod outbox;
 mod plan;
+mod walk;
 pub mod wire;
 
 pub use crate::facts::Use;
@@ -21,3 +23,4 @@ pub use exchanged::Refusal;
 pub use mirror::Mirror;
 pub use offer::{Checked, Effect};
 pub use outbox::Backlog;
+pub use walk::Walk;

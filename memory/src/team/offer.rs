@@ -21,6 +21,18 @@ vocabulary! {
     }
 }
 
+impl Effect {
+    pub(super) fn of(action: Action) -> Self {
+        match action {
+            Action::Put => Self::Put,
+            Action::Retract => Self::Retract,
+            Action::Erase => Self::Erase,
+            Action::Confirm => Self::Confirm,
+            Action::Unknown => Self::Other,
+        }
+    }
+}
+
 /// An offer that is fit to store.
 #[derive(Debug)]
 pub struct Checked {
@@ -80,13 +92,6 @@ impl Offer {
     }
 
     fn with(self, header: Header) -> Checked {
-        let effect = match header.action {
-            Action::Put => Effect::Put,
-            Action::Retract => Effect::Retract,
-            Action::Erase => Effect::Erase,
-            Action::Confirm => Effect::Confirm,
-            Action::Unknown => Effect::Other,
-        };
-        Checked { offer: self, fact: header.fact, effect }
+        Checked { offer: self, effect: Effect::of(header.action), fact: header.fact }
     }
 }

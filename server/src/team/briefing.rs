@@ -15,7 +15,7 @@ pub fn fitting(
     room: usize,
 ) -> Result<Option<String>> {
     for tokens in (200..=TOKENS.min(room / 4)).rev().step_by(100) {
-        let request = BriefingRequest { tokens, rules: &member.rules, ..Default::default() };
+        let request = BriefingRequest { tokens, team_rules: &member.rules, ..Default::default() };
         let text = store.briefing(project, &request)?.text;
         if text.encode_utf16().count() <= room {
             return Ok(Some(text));

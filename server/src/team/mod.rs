@@ -12,7 +12,7 @@ mod node;
 mod problem;
 
 pub use http::{Host, Settings, serve};
-pub use ledger::{Actor, Ledger, NewKey};
+pub use ledger::{Authority, Ledger};
 pub use node::Node;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -151,9 +151,8 @@ fn check_encoder(home: &Home) -> Check {
 
 fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
     let file = Rules::file(home.folder());
-    if !file.exists() {
-        return Vec::new();
-    }
+    let sources = [file.clone(), Rules::team_file(home.folder())];
+    let Some(source) = sources.iter().find(|source| source.exists()) else { return Vec::new() };
     let (plan, deliveries) = match Rules::load(home.folder()).and_then(|rules| rules.plan(machine))
     {
         Ok(planned) => planned,
@@ -162,7 +161,7 @@ fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
     let stale = plan.files().into_iter().map(|(path, _)| path).filter(|path| *path != file);
     let stale: Vec<_> = stale.map(|path| path.display().to_string()).collect();
     let mut checks = vec![match &stale[..] {
-        [] => Check::ok("rules", format!("as in {}", file.display())),
+        [] => Check::ok("rules", format!("as in {}", source.display())),
         _ => Check::problem(
             "rules",
             format!("missing, outdated or edited in {}", stale.join(", ")),

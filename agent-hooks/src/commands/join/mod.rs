@@ -79,6 +79,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         earlier.end(home, &store)?;
     }
     membership.save(home)?;
+    crate::rules::spread_adopted(home)?;
     say!("Joined. Every agent in this project now shares the team's memory.");
     if let Some(code) = membership.code.as_ref().filter(|_| arguments.personal) {
         personal::show(code)?;
@@ -105,6 +106,7 @@ fn take_over(membership: &mut Membership, earlier: &Membership) -> Result<()> {
     );
     membership.code = earlier.code.clone().filter(|_| now.user == then.user);
     membership.is_fork = earlier.is_fork;
+    membership.adopts_rules = earlier.adopts_rules;
     Ok(())
 }
 

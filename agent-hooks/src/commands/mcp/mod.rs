@@ -138,7 +138,8 @@ impl Local {
         // Only an agent with a dialect is known to read the project's instruction files.
         let files = client.dialect.map_or(&[][..], |dialect| dialect.instructions);
         let instructions = &instructions::text(&project.place, files);
-        let rules = &rules::for_briefing(&self.home, &client.agent);
+        let told = rules::for_briefing(&self.home, store, project, Some(&client.agent));
+        let (rules, team_rules) = (told.own.as_str(), told.team.as_str());
         let (config, agent) = (Config::load(&self.home), Some(client.agent.as_str()));
         let most = config.number(&config::BRIEFING_TOKENS);
         let deadline = Some(Instant::now() + PATIENCE);
@@ -148,8 +149,14 @@ impl Local {
         team::pull_if_old(&self.home, &self.hurried_store()?, project, Instant::now() + PATIENCE);
         worker::wake_for_sync(&self.home);
         for tokens in (200..=most.min(room / 4)).rev().step_by(100) {
-            let request =
-                BriefingRequest { agent, tokens, instructions, rules, ..Default::default() };
+            let request = BriefingRequest {
+                agent,
+                tokens,
+                instructions,
+                rules,
+                team_rules,
+                ..Default::default()
+            };
             let text = briefing::checked(store, project, &request, deadline)?.text;
             if text.encode_utf16().count() <= room {
                 return Ok(Some(text));

@@ -1,5 +1,6 @@
 //! HTTP: the routes, and what a request passes on its way to them.
 
+mod admin;
 mod events;
 mod gate;
 mod health;
@@ -26,7 +27,11 @@ pub use gate::Host;
 pub use serve::{Settings, serve};
 
 fn router(gate: &Arc<Gate>) -> Router {
-    let keyed = Router::new().merge(events::routes()).merge(rest::routes()).merge(mcp::routes());
+    let keyed = Router::new()
+        .merge(events::routes())
+        .merge(admin::routes())
+        .merge(rest::routes())
+        .merge(mcp::routes());
     let description = ([(CONTENT_TYPE, "application/json")], include_str!("openapi.json"));
     keyed
         .route_layer(from_fn_with_state(Arc::clone(gate), gate::admit))

@@ -71,7 +71,7 @@ impl Ledger {
     }
 }
 
-fn numbered(row: &mut Row) -> Result<Numbered> {
+pub(super) fn numbered(row: &mut Row) -> Result<Numbered> {
     Ok(Numbered {
         seq: row.integer()?,
         id: row.text()?,

@@ -1,39 +1,72 @@
 //! Keys. Each is 160 random bits, so a plain hash is enough to keep it by.
 
 use anyhow::Result;
-use crosslore_memory::team::wire::{KEY_PREFIX, Member, Role};
+use crosslore_memory::team::admin::{IssuedKey, KeyRecord, NewKey, is_same_name, key_id};
+use crosslore_memory::team::wire::{KEY_PREFIX, Member};
 
-use super::sql::values;
-use super::{Actor, Deed, Ledger, Trail, audit, now, random, sha256_hex};
+use super::projects::{self, name};
+use super::sql::{Sql, values};
+use super::{Authority, Deed, Ledger, Trail, audit, now, random, sha256_hex, timestamp};
+use crate::team::problem::Problem;
 
-pub struct NewKey {
-    pub project: String,
-    pub user: String,
-    pub role: Role,
-}
+pub(super) const CREATE: &str = "key.create";
+pub(super) const REVOKE: &str = "key.revoke";
 
 impl Ledger {
     /// Makes the project too, if it is new. The key is never seen again.
-    pub fn create_key(
-        &self,
-        actor: Actor,
-        NewKey { project, user, role }: &NewKey,
-    ) -> Result<String> {
-        let (id, key) = (random(4)?, format!("{KEY_PREFIX}{}", random(20)?));
-        self.write(|sql| {
-            let query =
-                "INSERT INTO workspaces (name, rules) VALUES ($1, '') ON CONFLICT DO NOTHING";
-            sql.run(query, &values![project])?;
-            let query = "INSERT INTO projects (id, name, workspace) VALUES ($1, $2, $2)
-                         ON CONFLICT (name) DO UPDATE SET name = $2 RETURNING id";
-            let project =
-                sql.rows(query, &values![&random(12)?, project], |row| row.text())?.remove(0);
-            let row = values![&id, &sha256_hex(&key), &project, user, role.as_str(), now()];
+    pub fn create_key(&self, authority: &Authority, new: &NewKey) -> Result<IssuedKey> {
+        let (user, project) = (name("user", &new.user)?, name("project", &new.project)?);
+        let workspace = new.workspace.as_ref().map(|it| name("workspace", it)).transpose()?;
+        let (key, role, workspace) =
+            (format!("{KEY_PREFIX}{}", random(20)?), new.role, workspace.as_deref());
+        self.administer(|sql| {
+            let (project, new_project) = match projects::find(sql, authority, &project, workspace)?
+            {
+                Some(project) => (project, false),
+                None => (projects::create(sql, authority, &project, workspace)?, true),
+            };
+            // A person's facts are theirs by the exact name, so its first spelling stays.
+            let query = "SELECT DISTINCT person FROM keys WHERE project = $1";
+            let people = sql.rows(query, &values![&project.id], |row| row.text())?;
+            let user = people.into_iter().find(|it| is_same_name(it, &user)).unwrap_or(user);
+            let (id, at) = (key_id(&key), now());
+            let row = values![&id, &sha256_hex(&key), &project.id, &user, role.as_str(), at];
             sql.insert("keys (id, hash, project, person, role, created_at)", &[row])?;
-            let deed = Deed { actor, action: "key.create", subject: format!("{id} {user} {role}") };
-            audit::record(sql, &Trail::of_project(&project), &[deed])
-        })?;
-        Ok(key)
+            authority.record(sql, &project.id, CREATE, subject(&id, &user, role.as_str()))?;
+            let (project, workspace, created_at) = (project.name, project.workspace, timestamp(at));
+            let record =
+                KeyRecord { id, user, role, project, workspace, created_at, revoked_at: None };
+            Ok(IssuedKey { key, record, new_project })
+        })
+    }
+
+    /// Revoked ones too.
+    pub fn keys(&self, authority: &Authority) -> Result<Vec<KeyRecord>> {
+        Ok(self.read(|sql| keys(sql, authority))?.into_iter().map(|(_, key)| key).collect())
+    }
+
+    /// `id` may be cut short. To revoke a key twice changes nothing.
+    pub fn revoke_key(&self, authority: &Authority, id: &str) -> Result<KeyRecord> {
+        let start = id.trim().to_lowercase();
+        self.administer(|sql| {
+            let mut found = keys(sql, authority)?;
+            found.retain(|(_, key)| !start.is_empty() && key.id.starts_with(&start));
+            if found.len() > 1 {
+                let message = format!("{} keys' ids begin so; give more of it", found.len());
+                return Err(Problem::invalid("id", message).into());
+            }
+            let (project, mut key) = found.pop().ok_or_else(|| {
+                Problem::not_found("no key has that id; `crosslore key list` shows them")
+                    .about("id")
+            })?;
+            if key.revoked_at.is_none() {
+                let (at, subject) = (now(), subject(&key.id, &key.user, key.role.as_str()));
+                sql.run("UPDATE keys SET revoked_at = $1 WHERE id = $2", &values![at, &key.id])?;
+                authority.record(sql, &project, REVOKE, subject)?;
+                key.revoked_at = Some(timestamp(at));
+            }
+            Ok(key)
+        })
     }
 
     /// Whose key this is, and whether it was revoked.
@@ -74,4 +107,29 @@ impl Ledger {
             Ok(sql.row(get, &values![&member.project_id], |row| row.text())?.unwrap_or_default())
         })
     }
+}
+
+/// Those within reach, each with its project's id.
+fn keys(sql: &mut dyn Sql, authority: &Authority) -> Result<Vec<(String, KeyRecord)>> {
+    let query = "SELECT project, keys.id, person, role, name, workspace, created_at, revoked_at
+                 FROM keys JOIN projects ON projects.id = project
+                 WHERE workspace = coalesce($1, workspace)
+                 ORDER BY workspace, name, created_at, keys.id";
+    sql.rows(query, &values![authority.workspace()], |row| {
+        let project = row.text()?;
+        let key = KeyRecord {
+            id: row.text()?,
+            user: row.text()?,
+            role: row.text()?.parse()?,
+            project: row.text()?,
+            workspace: row.text()?,
+            created_at: timestamp(row.integer()?),
+            revoked_at: row.optional_integer()?.map(timestamp),
+        };
+        Ok((project, key))
+    })
+}
+
+pub(super) fn subject(id: &str, user: &str, role: &str) -> String {
+    format!("{id} for {user} as {role}")
 }

@@ -4,24 +4,28 @@
 //! sees a number before a lower one. A transaction locks a space before a trail.
 
 mod audit;
+mod authority;
 mod chains;
 mod events;
 mod intake;
 mod keys;
 mod postgres;
+mod projects;
+mod rules;
 mod sql;
 mod sqlite;
 mod upkeep;
+mod verify;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 pub use audit::{Actor, Deed, Trail};
+pub use authority::Authority;
 pub use events::Space;
 pub use intake::Parcel;
-pub use keys::NewKey;
 pub use sql::Unreachable;
 use sql::{Database, Sql, Work, values};
 pub use upkeep::Progress;
@@ -42,11 +46,21 @@ impl Ledger {
         ledger.migrate().map(|()| ledger)
     }
 
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(FILE).exists()
+    }
+
     fn migrate(&self) -> Result<()> {
         self.write(|sql| {
             self.0.lock_schema(sql)?;
             sql.script("CREATE TABLE IF NOT EXISTS formats (version BIGINT PRIMARY KEY)")?;
-            let done = sql.query("SELECT version FROM formats", &[])?.len();
+            let formats = sql.rows("SELECT version FROM formats", &[], |row| row.integer())?;
+            let (done, known) = (formats.into_iter().fold(0, i64::max) as usize, MIGRATIONS.len());
+            ensure!(
+                done <= known,
+                "the server's data is in format {done}, and this release knows none past {known}; \
+                 upgrade crosslore. Nothing was changed"
+            );
             for (version, step) in (1..).zip(MIGRATIONS).skip(done) {
                 sql.script(step)?;
                 sql.insert("formats (version)", &[values![version as i64]])?;
@@ -61,6 +75,16 @@ impl Ledger {
 
     fn read<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
         returning(work, |work| self.0.read(work))
+    }
+
+    /// Reads the ledger as it is at one moment.
+    fn snapshot<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+        self.read(|sql| returning(work, |work| sql::transact(sql, self.0.begin_snapshot(), work)))
+    }
+
+    /// A write to keys, projects or rules. All such take turns, on every node.
+    fn administer<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
+        self.write(|sql| chains::lock(sql, "administration").and_then(|_| work(sql)))
     }
 
     fn write<T>(&self, work: impl FnOnce(&mut dyn Sql) -> Result<T>) -> Result<T> {
@@ -79,6 +103,11 @@ fn returning<T>(
 
 fn now() -> i64 {
     jiff::Timestamp::now().as_millisecond()
+}
+
+/// A time that was tampered with is for `verify` to find.
+fn timestamp(milliseconds: i64) -> jiff::Timestamp {
+    jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }
 
 fn sha256_hex(text: &str) -> String {

@@ -5,11 +5,14 @@ CREATE TABLE chains (name TEXT PRIMARY KEY, seq BIGINT NOT NULL, chain TEXT NOT 
 
 CREATE TABLE workspaces (name TEXT PRIMARY KEY, rules TEXT NOT NULL);
 
+-- A name is unique only in its workspace, so that no workspace learns another's.
 CREATE TABLE projects (
     id TEXT PRIMARY KEY,
-    name TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
     workspace TEXT NOT NULL,
-    origin TEXT
+    founder TEXT,
+    origin TEXT,
+    UNIQUE (workspace, name)
 );
 
 CREATE TABLE keys (

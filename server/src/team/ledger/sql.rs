@@ -133,6 +133,9 @@ pub trait Database: Send + Sync {
     /// Runs `work` in a transaction, which is on disk when this returns.
     fn write(&self, work: Work) -> Result<()>;
 
+    /// Begins a transaction whose statements all see one moment.
+    fn begin_snapshot(&self) -> &'static str;
+
     /// Keeps other nodes from changing the tables until the transaction ends.
     fn lock_schema(&self, sql: &mut dyn Sql) -> Result<()>;
 

@@ -74,6 +74,10 @@ impl Database for Sqlite {
         transact(&mut *lock(&self.writer), "BEGIN IMMEDIATE", work)
     }
 
+    fn begin_snapshot(&self) -> &'static str {
+        "BEGIN"
+    }
+
     fn lock_schema(&self, _: &mut dyn Sql) -> Result<()> {
         Ok(())
     }

@@ -75,6 +75,10 @@ impl Database for Postgres {
         transact(&mut *self.0.get().context(Unreachable)?, BEGIN, work)
     }
 
+    fn begin_snapshot(&self) -> &'static str {
+        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    }
+
     fn lock_schema(&self, sql: &mut dyn Sql) -> Result<()> {
         sql.run("SELECT 1::BIGINT FROM pg_advisory_xact_lock($1)", &values![SCHEMA_LOCK])
     }
