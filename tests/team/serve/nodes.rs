@@ -14,6 +14,8 @@ on_both!(
     no_puller_skips_an_event,
     an_erasure_leaves_the_files_of_idle_and_departed_nodes,
     a_damaged_mirror_is_made_again,
+    a_mirror_starts_over_when_the_ledger_is_put_back,
+    nodes_can_start_at_once_on_an_empty_database,
 );
 
 fn add(node: &Node, key: &str, text: &str) -> String {
@@ -99,12 +101,26 @@ fn a_damaged_mirror_is_made_again(database: Database) {
     assert_eq!(search(&Node::start(&team.host, &[]), &key, "pnpm"), ["Use pnpm."]);
 }
 
-#[test]
-fn nodes_can_start_at_once_on_an_empty_database() {
-    let cluster = Cluster::start();
-    let start = || {
-        let host = Sandbox::new();
-        Node::start(&host, &["--db", &cluster.url()]).call("GET", "/readyz", None, None).ok();
-    };
+fn a_mirror_starts_over_when_the_ledger_is_put_back(database: Database) {
+    let team = Team::start(database);
+    let key = team.key("app", "ana", "writer");
+    add(&team.node, &key, "Ship from the north dock.");
+    add(&team.node, &key, "Unload at the south dock.");
+    assert_eq!(search(&team.node, &key, "dock").len(), 2);
+    team.tamper(
+        "BEGIN; DELETE FROM events WHERE seq = 2;
+         UPDATE chains SET seq = 1, chain = (SELECT chain FROM events) WHERE name LIKE 'events/%';
+         COMMIT",
+    );
+    team.post(&key, "/v1/events", &fact(1, "Use pnpm.")).ok();
+    assert_eq!(search(&team.node, &key, "dock"), ["Ship from the north dock."]);
+    assert_eq!(search(&team.node, &key, "pnpm"), ["Use pnpm."]);
+}
+
+fn nodes_can_start_at_once_on_an_empty_database(database: Database) {
+    let (host, cluster) = (Sandbox::new(), (database == Database::Postgres).then(Cluster::start));
+    let url = cluster.as_ref().map(Cluster::url);
+    let args: Vec<_> = url.iter().flat_map(|url| ["--db", url]).collect();
+    let start = || Node::start(&host, &args).call("GET", "/readyz", None, None).ok();
     scope(|threads| (0..4).for_each(|_| _ = threads.spawn(start)));
 }

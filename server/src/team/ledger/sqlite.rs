@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use crosslore_memory::{create_private_folder, private_file};
 use rusqlite::types::{Value as Stored, ValueRef};
-use rusqlite::{Connection, params_from_iter};
+use rusqlite::{Connection, ErrorCode, params_from_iter};
 
 use super::sql::{Database, Row, Sql, Value, Work, transact};
 use crate::team::lock;
@@ -35,18 +35,28 @@ impl Sqlite {
             create().with_context(|| format!("could not create {}", path.display()))?;
         }
         let writer = connect(path)?;
-        writer
-            .execute_batch(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;
-                 PRAGMA fullfsync = ON",
-            )
-            .with_context(|| format!("could not use {}", path.display()))?;
+        prepare(&writer).with_context(|| format!("could not use {}", path.display()))?;
         Ok(Self {
             path: path.into(),
             writer: writer.into(),
             readers: Mutex::default(),
             is_soiled: true.into(),
         })
+    }
+}
+
+fn prepare(writer: &Connection) -> rusqlite::Result<()> {
+    let sql = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+               PRAGMA secure_delete = ON";
+    let since = Instant::now();
+    loop {
+        // Of two processes that create the file at once, one is refused here with no wait.
+        let outcome = writer.execute_batch(sql);
+        let code = outcome.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
+        if code != Some(ErrorCode::DatabaseBusy) || since.elapsed() > PATIENCE {
+            return outcome;
+        }
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 
