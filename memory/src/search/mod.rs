@@ -141,7 +141,7 @@ impl Store {
             self.index_history()?;
         }
         for (corpus, most) in MAX_UNEMBEDDED {
-            if query.covers(corpus) && query.by != Some(Signal::Words) {
+            if query.covers(corpus) && query.by != Some(Signal::Words) && self.unwritten.is_none() {
                 self.embed_the_last_few(corpus, most);
             }
         }

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use crosslore_encoder::Encoder;
+use crosslore_memory::Fault;
+use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Head, Member, Outcome, Receipt};
-use crosslore_memory::team::{Mirror, Use};
-use crosslore_memory::{Corpus, Fault};
 use jiff::Timestamp;
-use tokio::runtime::Handle;
-use tokio::sync::Semaphore;
 
 use super::convoy::Convoy;
+use super::readers::Readers;
 use crate::team::ledger::{Ledger, Parcel, Space};
 use crate::team::lock;
 use crate::team::problem::Problem;
@@ -33,21 +32,13 @@ type Work = Box<dyn FnOnce(&Mirror) -> Result<()> + Send>;
 
 pub struct Mirrors {
     space: Space,
-    folder: PathBuf,
-    name: String,
-    encoder: Option<Arc<dyn Encoder>>,
     writer: Mutex<Mirror>,
-    readers: Mutex<Vec<Mirror>>,
-    /// One for each core, in order of arrival. More at once would only slow them all.
-    turns: Semaphore,
+    readers: Readers,
     used_at: Mutex<Instant>,
-    /// Readers leave them for upkeep to write.
-    uses: Mutex<Vec<Use>>,
     /// What readers can see.
     head: Mutex<Head>,
     /// The files may hold something that was erased.
     is_soiled: AtomicBool,
-    is_damaged: AtomicBool,
     /// It was read since upkeep last came.
     wants_tending: AtomicBool,
     changes: Convoy<Change, Result<()>>,
@@ -66,46 +57,41 @@ impl Mirrors {
             Some(Fault::Damaged) => std::fs::remove_dir_all(&folder).map(|()| open())?,
             _ => Err(error),
         })?;
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
+            space,
             head: writer.head()?.into(),
             writer: writer.into(),
-            readers: Mutex::default(),
-            turns: Semaphore::new(cores.max(2)),
+            readers: Readers::new(folder, name, encoder),
             used_at: Instant::now().into(),
-            uses: Mutex::default(),
-            catch_ups: Convoy::default(),
-            is_damaged: false.into(),
-            wants_tending: false.into(),
             is_soiled: true.into(),
+            wants_tending: false.into(),
             changes: Convoy::default(),
-            name: name.into(),
-            space,
-            folder,
-            encoder,
+            catch_ups: Convoy::default(),
         })
     }
 
     /// `work` sees every write that any node has acknowledged.
     pub fn read<T>(&self, ledger: &Ledger, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
-        self.catch_ups.ride((), |riders| self.catch_up(ledger).map(|()| riders))?;
-        let _turn = Handle::current().block_on(self.turns.acquire())?;
-        let outcome = self.with_reader(work);
+        self.catch_ups.ride((), |riders| {
+            self.catch_up(ledger)?;
+            self.readers.embed_the_last_few();
+            Ok(riders)
+        })?;
+        let outcome = self.readers.read(work);
         self.wants_tending.store(true, Ordering::Relaxed);
         outcome
     }
 
-    /// Follows the ledger, purges and embeds a little. Says whether more is left to embed.
+    /// Follows the ledger, purges, counts uses and embeds a little. Says whether more is left.
     pub fn tend(&self, ledger: &Ledger) -> Result<bool> {
         self.wants_tending.store(false, Ordering::Relaxed);
         self.catch_up(ledger)?;
         if self.is_soiled.load(Ordering::Relaxed) {
             self.purge(&lock(&self.writer))?;
         }
-        let uses = std::mem::take(&mut *lock(&self.uses));
+        let uses = self.readers.take_uses();
         uses.chunks(USES_AT_ONCE).try_for_each(|uses| lock(&self.writer).write_uses(uses))?;
-        let embed = |reader: &Mirror| reader.store.embed(Corpus::Facts, EMBEDDED_AT_ONCE);
-        Ok(self.encoder.is_some() && self.with_reader(embed)? == EMBEDDED_AT_ONCE as usize)
+        self.readers.embed(EMBEDDED_AT_ONCE)
     }
 
     pub fn wants_tending(&self) -> bool {
@@ -113,27 +99,11 @@ impl Mirrors {
     }
 
     pub fn is_damaged(&self) -> bool {
-        self.is_damaged.load(Ordering::Relaxed)
+        self.readers.met_damage()
     }
 
     pub fn is_idle(&self) -> bool {
         lock(&self.used_at).elapsed() > IDLE
-    }
-
-    fn with_reader<T>(&self, work: impl FnOnce(&Mirror) -> Result<T>) -> Result<T> {
-        let idle = lock(&self.readers).pop();
-        let open =
-            || Mirror::open_to_read(&self.folder, &self.name, self.encoder.clone(), Timestamp::now);
-        let reader = idle.map_or_else(open, Ok)?;
-        let outcome = work(&reader);
-        if let Err(error) = &outcome
-            && Fault::of(error) == Some(Fault::Damaged)
-        {
-            self.is_damaged.store(true, Ordering::Relaxed);
-        }
-        lock(&self.uses).extend(reader.take_uses());
-        lock(&self.readers).push(reader);
-        outcome
     }
 
     fn catch_up(&self, ledger: &Ledger) -> Result<()> {

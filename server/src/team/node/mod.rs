@@ -3,6 +3,7 @@
 mod convoy;
 mod folder;
 mod mirrors;
+mod readers;
 mod upkeep;
 
 use std::collections::HashMap;
