@@ -2,7 +2,7 @@
 FROM rust:1-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN CROSSLORE_PIE=1 cargo build --release --locked --no-default-features --features server
+RUN CROSSLORE_PIE=1 cargo build --release --locked
 
 FROM debian:bookworm-slim
 RUN apt-get update \
