@@ -127,8 +127,9 @@ impl Surroundings for Member {
 fn check_reach(member: &Member, arguments: &Arguments) -> Result<()> {
     check_shared(arguments.text(&["scope"])?.as_deref())?;
     let is_own = |named: &String| {
-        let last = named.trim().rsplit(['/', '\\']).find(|part| !part.is_empty());
-        last.is_some_and(|last| last == "." || last.to_lowercase() == member.project.to_lowercase())
+        let path = format!("/{}", named.trim().replace('\\', "/").trim_end_matches('/'));
+        path == "/."
+            || path.to_lowercase().ends_with(&format!("/{}", member.project.to_lowercase()))
     };
     if arguments.text(&["project"])?.iter().all(is_own) {
         return Ok(());
