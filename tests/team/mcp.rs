@@ -96,6 +96,8 @@ fn a_call_stays_within_its_keys_role_and_project(database: Database) {
         let result = call(&team, &bob, tool, json!({"id": id, "content": SAVED}));
         assert_holds!(result["error"], "role writer");
     }
+    let audit = team.run(&["audit", "--project", "app"]);
+    assert_eq!(audit.matches("POST /mcp: forbidden").count(), 3, "{audit}");
     assert_holds!(call(&team, &bob, "memory_search", json!({"query": "deploys"})), KNOWN);
 
     let secret = format!("The token is {}", made_up_token());

@@ -43,7 +43,7 @@ fn install_remote_takes_a_membership_or_a_url_and_doctor_checks_the_key() {
     assert_holds!(sandbox.refuse(&app, &["install", "claude-desktop", "--remote"]), "by URL");
     assert_holds!(sandbox.run(&app, &["doctor"]), &format!("Cursor: its tools go to {url}, for"));
 
-    team.tamper("UPDATE keys SET revoked_at = 1");
+    team.run(&["key", "revoke", team.get(&key, "/v1/me").ok()["key"].as_str().unwrap()]);
     let report = sandbox.refuse(&app, &["doctor"]);
     assert_holds!(report, &format!("{url}, but"), "revoked");
     assert_lacks!(report, &key);
