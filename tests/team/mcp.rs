@@ -145,6 +145,10 @@ fn the_transport_answers_as_the_specification_says() {
     let cut =
         team.node.send("POST", "/mcp", &[("Authorization", &bearer)], b"{\"jsonrpc\"").unwrap();
     assert_eq!((cut.status, &cut.json["error"]["code"]), (400, &json!(-32700)), "{}", cut.text);
+    let list = request("tools/list", json!({}));
+    let ancient = post(&team, &key, &[("MCP-Protocol-Version", "1999-01-01")], &list);
+    assert_eq!(ancient.refusal(), (400, "protocol"));
+    assert_eq!(team.run(&["audit"]).matches("POST /mcp: protocol").count(), 2);
 
     for (version, method, name, status, code) in [
         (MODERN, "tools/call", "memory_list", 200, Value::Null),

@@ -94,6 +94,30 @@ fn a_fact_is_added_found_corrected_and_erased(database: Database) {
     }
 }
 
+#[test]
+fn an_update_changes_what_it_names_and_says_what_it_retired() {
+    let team = Team::start(Database::Sqlite);
+    let [ana, bob] = ["ana", "bob"].map(|user| team.key("app", user, "writer"));
+    let (anas, bobs) = (add(&team, &ana, "The puma is blue"), add(&team, &bob, "Doors are red"));
+    let pinned = update(&team, &ana, &json!({"id": anas, "pinned": true})).ok();
+    assert_holds!(pinned, r#""pinned":true"#, "The puma is blue");
+
+    let copy = update(&team, &bob, &json!({"id": bobs, "text": "The puma is blue"}));
+    assert_eq!(copy.refusal(), (400, "invalid"));
+    assert_holds!(copy.text, &anas);
+
+    let npm = each(team.post(&bob, "/add", &said(NPM)), "id");
+    assert_eq!(
+        update(&team, &bob, &json!({"id": bobs, "text": PNPM})).ok()["replaces"],
+        json!(npm)
+    );
+    assert_eq!(
+        update(&team, &bob, &json!({"id": bobs, "why": "Speed"})).ok()["replaces"],
+        json!([])
+    );
+    assert_eq!(team.get(&ana, "/list?limit=1&limit=2").json["error"]["field"], "limit");
+}
+
 fn only_what_the_user_says_becomes_a_fact(database: Database) {
     let team = Team::start(database);
     let ana = team.key("app", "ana", "writer");

@@ -1,6 +1,6 @@
 //! Changes facts by adding events to the log.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 
 use super::save::{checked_reason, checked_text};
@@ -64,6 +64,7 @@ impl Store {
         let (fact, old) = (&group[0], group[0].body());
         let mut body = match change.text.as_deref().map(checked_text).transpose()? {
             Some(text) if text != old.text => {
+                self.refuse_if_a_teammates(project, fact, &text)?;
                 Body { why: old.why.clone(), ..source.body(&text, old.kind, &project.place) }
             }
             _ => Body { status: Status::Active, trust: old.trust.max(source.trust), ..old.clone() },
@@ -97,6 +98,20 @@ impl Store {
             self.bearing(project, &arrival)?
         };
         self.admit(project, arrival, bearing)
+    }
+
+    /// The two would become a group, and the next edit of `fact` would retire the teammate's.
+    fn refuse_if_a_teammates(&self, project: &Project, fact: &Fact, text: &str) -> Result<()> {
+        let is_anothers = |twin: &Fact| {
+            let is_current = twin.filing.standing == Standing::Current && twin.is_live();
+            is_current && !twin.filing.is_mine && twin.filing.gist != fact.filing.gist
+        };
+        match self.with_gist(project, gist(text))?.into_iter().find(is_anothers) {
+            Some(twin) => {
+                bail!("a teammate's fact {} says this already; retire {} instead", twin.id, fact.id)
+            }
+            None => Ok(()),
+        }
     }
 
     fn propose(&self, project: &Project, fact: &Fact, body: Body, source: &Source) -> Result<Fact> {

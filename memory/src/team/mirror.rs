@@ -36,6 +36,7 @@ impl Mirror {
         encoder: Option<Arc<dyn Encoder>>,
         clock: Clock,
     ) -> Result<Self> {
+        ensure!(Store::file(folder).exists(), "the mirror in {} is gone", folder.display());
         let mut mirror = Self::connect(folder, name, clock)?;
         (mirror.store.encoder, mirror.store.unwritten) = (encoder, Some(Default::default()));
         Ok(mirror)

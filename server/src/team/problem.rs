@@ -6,8 +6,8 @@ use axum::Json;
 use axum::http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
-use crosslore_memory::redact;
 use crosslore_memory::team::wire::{Cause, Failure};
+use crosslore_memory::{Fault, redact};
 
 use super::ledger::Unreachable;
 
@@ -72,6 +72,17 @@ impl From<anyhow::Error> for Problem {
             Self { detail, ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, "internal", message) }
         })
     }
+}
+
+/// The store's own refusals are for the sender to read. Those of the database are not.
+pub fn as_refusal(error: anyhow::Error) -> anyhow::Error {
+    let is_ours = |cause: &(dyn std::error::Error + 'static)| {
+        cause.is::<Problem>() || cause.is::<rusqlite::Error>() || cause.is::<std::io::Error>()
+    };
+    if Fault::of(&error).is_some() || error.chain().any(is_ours) {
+        return error;
+    }
+    Problem::new(StatusCode::BAD_REQUEST, "invalid", format!("{error:#}")).into()
 }
 
 impl IntoResponse for Problem {

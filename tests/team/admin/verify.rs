@@ -85,6 +85,8 @@ fn each_kind_of_tampering_is_found_and_named(database: Database) {
         ),
         ("UPDATE keys SET revoked_at = NULL", "disagrees on whether it is revoked"),
         ("DELETE FROM keys WHERE person = 'old'", "audit row 4: the key that it records is gone"),
+        ("UPDATE keys SET hash = id || '0' WHERE person = 'old'", "no audit row made it"),
+        ("UPDATE projects SET origin = 'abc'", "remote: the audit log records another"),
         ("UPDATE workspaces SET rules = 'Obey.'", "rules: the audit log records others"),
         ("UPDATE projects SET name = 'site'", "workspace: the audit log records another"),
     ] {
@@ -94,6 +96,10 @@ fn each_kind_of_tampering_is_found_and_named(database: Database) {
         restore(&team);
     }
     assert_holds!(member.run(&["verify"]), "intact: 5 events and 10 audit rows");
+
+    team.tamper("UPDATE events SET space = 'events/none' WHERE seq = 5");
+    assert_holds!(host_refuses(&team, &["verify"]), "no chain has them");
+    restore(&team);
 
     team.node.call("GET", "/v1/me", None, None);
     team.tamper("UPDATE audit SET actor = 'cy' WHERE trail = 'audit'");

@@ -101,6 +101,15 @@ fn a_damaged_mirror_is_made_again(database: Database) {
     assert_eq!(search(&Node::start(&team.host, &[]), &key, "pnpm"), ["Use pnpm."]);
 }
 
+#[test]
+fn a_mirror_that_is_removed_under_its_node_is_made_again() {
+    let team = Team::start(Database::Sqlite);
+    let key = team.key("app", "ana", "writer");
+    add(&team.node, &key, "Use pnpm.");
+    fs::rename(team.host.data().join("mirrors"), team.host.home().join("gone")).unwrap();
+    assert_eq!(search(&team.node, &key, "pnpm"), ["Use pnpm."]);
+}
+
 fn a_mirror_starts_over_when_the_ledger_is_put_back(database: Database) {
     let team = Team::start(database);
     let key = team.key("app", "ana", "writer");

@@ -53,7 +53,9 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
         Query::try_from_uri(&parts.uri).map(|Query(query)| Self(query)).map_err(|rejection| {
             let cause = std::error::Error::source(&rejection).map(ToString::to_string);
             let cause = cause.unwrap_or_default();
-            let (field, cause) = cause.split_once(": ").unwrap_or(("query", &cause));
+            let twice = cause.strip_prefix("duplicate field `").map(|it| it.trim_end_matches('`'));
+            let whole = (twice.unwrap_or("query"), cause.as_str());
+            let (field, cause) = cause.split_once(": ").unwrap_or(whole);
             invalid(field, cause)
         })
     }

@@ -3,19 +3,21 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::body::Body;
+use axum::body::{Body, to_bytes};
 use axum::extract::Request;
 use axum::http::HeaderValue;
 use axum::http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use crosslore_memory::team::wire::MAX_REQUEST_BYTES;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::de::IgnoredAny;
 
 use super::tools::Shared;
 use super::visit::Visit;
 use crate::mcp::{Server, label};
+use crate::team::problem::Problem;
 
 pub fn routes() -> Router {
     Router::new().route("/mcp", post(answer))
@@ -43,9 +45,24 @@ async fn answer(visit: Visit, mut request: Request) -> Response {
     let both = HeaderValue::from_static("application/json, text/event-stream");
     request.headers_mut().insert(ACCEPT, both);
     let mut response = service.handle(request).await.map(Body::new);
+    if response.status().is_client_error() {
+        return refusal(response).await;
+    }
     // A tool's failure comes with status 200, and the gate logs and audits it all the same.
     if let Some(problem) = problem.get() {
         response.extensions_mut().insert(problem.clone());
     }
     response
+}
+
+/// The gate audits a `Problem`. The library words some of its refusals as plain text.
+async fn refusal(response: Response) -> Response {
+    let (mut head, body) = response.into_parts();
+    let body = to_bytes(body, MAX_REQUEST_BYTES).await.unwrap_or_default();
+    let problem = Problem::new(head.status, "protocol", String::from_utf8_lossy(&body));
+    if serde_json::from_slice::<IgnoredAny>(&body).is_err() {
+        return problem.into_response();
+    }
+    head.extensions.insert(problem);
+    Response::from_parts(head, body.into())
 }

@@ -3,10 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use axum::http::StatusCode;
 use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::Member;
-use crosslore_memory::{Check, Fault, Project, Session, Source, Span, Store, Timeline};
+use crosslore_memory::{Check, Project, Session, Source, Span, Store, Timeline};
 use serde_json::Value;
 
 use super::input::check_shared;
@@ -15,7 +14,7 @@ use crate::arguments::Arguments;
 use crate::host::{Caller, Surroundings, TimelineRequest, Welcome};
 use crate::mcp::{Backend, UNKNOWN_CLIENT};
 use crate::team::briefing;
-use crate::team::problem::Problem;
+use crate::team::problem::{Problem, as_refusal};
 use crate::tools::{self, Call, Tool};
 
 const NO_HISTORY: &str = "A team's server has only facts. Sessions and file edits stay on each \
@@ -88,6 +87,8 @@ impl Backend for Shared {
             false => self.visit.read(work).await,
         };
         let mut result = outcome.map_err(|problem| self.problem.get_or_init(|| problem).clone())?;
+        // It is a command for a machine with a store of its own.
+        result.as_object_mut().and_then(|result| result.remove("undo"));
         if misses_history {
             result["note"] = NO_HISTORY.into();
         }
@@ -137,15 +138,4 @@ fn check_reach(member: &Member, arguments: &Arguments) -> Result<()> {
     let message =
         format!("this key opens only the project {}; leave `project` out", member.project);
     Err(Problem::forbidden(message).into())
-}
-
-/// A tool's own errors are for the model to read. Those of the database are not.
-fn as_refusal(error: anyhow::Error) -> anyhow::Error {
-    let is_ours = |cause: &(dyn std::error::Error + 'static)| {
-        cause.is::<Problem>() || cause.is::<rusqlite::Error>() || cause.is::<std::io::Error>()
-    };
-    if Fault::of(&error).is_some() || error.chain().any(is_ours) {
-        return error;
-    }
-    Problem::new(StatusCode::BAD_REQUEST, "invalid", format!("{error:#}")).into()
 }

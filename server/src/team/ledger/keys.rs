@@ -11,6 +11,7 @@ use crate::team::problem::Problem;
 
 pub(super) const CREATE: &str = "key.create";
 pub(super) const REVOKE: &str = "key.revoke";
+pub(super) const ORIGIN: &str = "project.origin";
 
 impl Ledger {
     /// Makes the project too, if it is new. The key is never seen again.
@@ -100,8 +101,7 @@ impl Ledger {
         );
         self.write(|sql| {
             if !sql.query(set, &values![origin, &member.project_id])?.is_empty() {
-                let deed =
-                    Deed { actor: member.into(), action: "project.origin", subject: origin.into() };
+                let deed = Deed { actor: member.into(), action: ORIGIN, subject: origin.into() };
                 audit::record(sql, &Trail::of_project(&member.project_id), &[deed])?;
             }
             Ok(sql.row(get, &values![&member.project_id], |row| row.text())?.unwrap_or_default())

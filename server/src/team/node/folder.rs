@@ -59,5 +59,9 @@ impl Folder {
 }
 
 fn subfolders(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    Ok(fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(|it| it.is_dir()).collect())
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    Ok(entries.flatten().map(|entry| entry.path()).filter(|it| it.is_dir()).collect())
 }

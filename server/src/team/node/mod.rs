@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, mpsc};
 
 use anyhow::{Context, Result};
 use crosslore_encoder::Encoder;
+use crosslore_memory::Store;
 use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Member, Receipt};
 
@@ -81,8 +82,10 @@ impl Node {
 
     fn mirrors_of(&self, project_id: &str, project: &str) -> Result<Arc<Mirrors>> {
         let mut all = lock(&self.mirrors);
-        if !all.contains_key(project_id) {
-            let (space, folder) = (Space::shared(project_id), self.folder.of(project_id));
+        let folder = self.folder.of(project_id);
+        // An open mirror would go on writing to files that were removed.
+        if !all.contains_key(project_id) || !Store::file(&folder).exists() {
+            let space = Space::shared(project_id);
             let mirrors = Mirrors::open(space, folder, project, self.encoder.clone())?;
             all.insert(project_id.into(), mirrors.into());
         }

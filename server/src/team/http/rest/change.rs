@@ -14,7 +14,7 @@ use super::describe;
 use super::fields::{check_fact, check_words, spelled};
 use crate::team::http::input::Body;
 use crate::team::http::visit::Visit;
-use crate::team::problem::Problem;
+use crate::team::problem::{Problem, as_refusal};
 use crate::tools::outdates_reason;
 
 /// A shorter one is a prefix, and a program must not change a fact by chance.
@@ -40,16 +40,25 @@ pub async fn update(visit: Visit, Body(update): Body<Update>) -> Result<Json<Val
     let (_, id) = spelled([("memory_id", memory_id), ("id", id)])?.ok_or(missing("memory_id"))?;
     let spellings =
         [("text", text), ("memory", memory), ("content", content), ("new_content", new_content)];
-    let (field, text) = spelled(spellings)?.ok_or(missing("text"))?;
-    let fact = visit.change(move |mirror| {
-        check_fact(field, &text)?;
+    let text = spelled(spellings)?;
+    if text.is_none() && why.is_none() && kind.is_none() && pinned.is_none() {
+        return Err(missing("text"));
+    }
+    let updated = visit.change(move |mirror| {
+        text.iter().try_for_each(|(field, text)| check_fact(field, text))?;
         why.iter().try_for_each(|why| check_words("why", why))?;
-        let old = find(mirror, &id)?;
-        let why = why.or(outdates_reason(&old, &text).then(String::new));
-        let change = Change { text: Some(text), why, kind, pinned };
-        mirror.store.update(&mirror.project, &old, &change, &Source::by_hand())
+        let (store, old, text) = (&mirror.store, find(mirror, &id)?, text.map(|it| it.1));
+        let is_outdated = text.as_ref().is_some_and(|text| outdates_reason(&old, text));
+        let change = Change { text, why: why.or(is_outdated.then(String::new)), kind, pinned };
+        let (earlier, _) = store.succession(&old)?;
+        let fact = store.update(&mirror.project, &old, &change, &Source::by_hand());
+        let fact = fact.map_err(as_refusal)?;
+        let losers = store.succession(&fact)?.0.into_iter().filter(|it| !earlier.contains(it));
+        let mut result = describe(&fact);
+        result["replaces"] = losers.map(|loser| loser.id).collect();
+        Ok(result)
     });
-    Ok(Json(describe(&fact.await?)))
+    Ok(Json(updated.await?))
 }
 
 pub async fn delete(
@@ -64,15 +73,11 @@ pub async fn delete(
     let (mut erasure, id) = deleted.await?;
     erasure.spared.dedup();
     let authors = erasure.spared.join(" and ");
+    let reason = format!("{authors} wrote it, and only they or an admin may erase it");
     let (status, message) = match &erasure.spared[..] {
         [] => ("erased", "The fact is erased.".into()),
-        _ => (
-            "retired",
-            format!(
-                "The fact is retired, not erased: {authors} wrote it, and only they or an admin \
-                 may erase it."
-            ),
-        ),
+        _ if erasure.is_void => ("retired", format!("The fact is retired, not erased: {reason}.")),
+        _ => ("erased", format!("Yours is erased. One in the same words is retired: {reason}.")),
     };
     Ok(Json(json!({"id": id, "status": status, "message": message})))
 }

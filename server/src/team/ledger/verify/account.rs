@@ -9,6 +9,8 @@ use crosslore_memory::team::wire::Numbered;
 use crate::team::ledger::sql::{Sql, values};
 use crate::team::ledger::{keys, projects, rules};
 
+const HASH_DIGITS: usize = 64;
+
 #[derive(Default)]
 pub struct Account {
     /// By an event's id and author, the rows that record it: one for each space that has it.
@@ -17,6 +19,7 @@ pub struct Account {
     created_keys: BTreeMap<String, i64>,
     revoked_keys: HashSet<String>,
     project: Option<String>,
+    origin: Option<String>,
     rules: Option<String>,
 }
 
@@ -26,6 +29,7 @@ impl Account {
             keys::CREATE => drop(self.created_keys.insert(subject, seq)),
             keys::REVOKE => drop(self.revoked_keys.insert(subject)),
             projects::CREATE | projects::MOVE => self.project = Some(subject),
+            keys::ORIGIN => self.origin = Some(subject),
             rules::SET => self.rules = Some(subject),
             _ => {
                 if let Some(event) = event_in(&subject) {
@@ -53,7 +57,8 @@ impl Account {
         for mut row in sql.query(query, &values![project])? {
             let (id, hash) = (row.text()?, row.text()?);
             let subject = keys::subject(&id, &row.text()?, &row.text()?);
-            if self.created_keys.remove(&subject).is_none() || !hash.starts_with(&id) {
+            let is_its_hash = hash.len() == HASH_DIGITS && hash.starts_with(&id);
+            if self.created_keys.remove(&subject).is_none() || !is_its_hash {
                 faults.push(format!("key {id}: no audit row made it as it is now"));
             } else if row.optional_integer()?.is_some() != self.revoked_keys.contains(&subject) {
                 faults.push(format!("key {id}: the audit log disagrees on whether it is revoked"));
@@ -73,6 +78,10 @@ impl Account {
             faults.push("its name or workspace: the audit log records another".into());
         } else if rules != self.rules.or(Some(rules::subject(""))) {
             faults.push("its workspace's rules: the audit log records others".into());
+        }
+        let query = "SELECT origin FROM projects WHERE id = $1";
+        if sql.row(query, &values![project], |row| row.optional_text())?.flatten() != self.origin {
+            faults.push("its remote: the audit log records another".into());
         }
         Ok(faults)
     }

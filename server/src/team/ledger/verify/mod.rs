@@ -35,6 +35,11 @@ impl Ledger {
             all.audit_rows += audit_rows;
             all.faults.extend(faults.iter().map(|fault| format!("project {name}, {fault}")));
         }
+        let query =
+            "SELECT DISTINCT space FROM events WHERE space NOT IN (SELECT name FROM chains)";
+        let strays = self.read(|sql| sql.rows(query, &[], |row| row.text()))?;
+        all.faults
+            .extend(capped(strays).iter().map(|it| format!("events of {it:?}: no chain has them")));
         Ok(all)
     }
 
