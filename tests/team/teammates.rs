@@ -114,3 +114,29 @@ fn doctor_names_what_is_wrong_with_the_key() {
     fs::set_permissions(&file, PermissionsExt::from_mode(0o644)).unwrap();
     assert_holds!(diagnosis(), "could not reach", "mode 600");
 }
+
+#[test]
+fn forgetting_the_same_words_of_my_own_says_what_became_of_each() {
+    let (_team, ana, bo) = two_writers();
+    let (anas, bos) = (ana.add("Never use lodash"), bo.add("Never use lodash"));
+    let private = bo.run(&["add", "Never use ferret", "--scope", "personal"]);
+    ana.add("Never use ferret");
+    sync_in_turn(&[&ana, &bo]);
+    assert_lacks!(bo.run(&["forget", private.trim()]), "Retired");
+    assert_holds!(bo.run(&["forget", &anas]), &format!("Forgot {bos}"), &format!("Retired {anas}"));
+    sync_in_turn(&[&bo, &ana]);
+    assert_eq!(ana.texts(), ["Never use ferret"]);
+}
+
+#[test]
+fn it_has_no_reason_that_its_author_took_back_and_no_second_sentence() {
+    let (team, ana, _bo) = two_writers();
+    ana.chat().tell("Never release on Tuesdays because my dentist sees me on Tuesdays.");
+    ana.run(&["update", ana.facts()[0]["id"].as_str().unwrap(), "--why", ""]);
+    ana.chat().tell("Never deploy on Fridays. That's because nobody is on call.");
+    ana.add("The logs of production are in /home/deploy/logs");
+    ana.sync();
+    let served = team.get(&team.key("app", "cy", "reader"), "/v1/events").text;
+    assert_holds!(served, "release on Tuesdays", "deploy on Fridays", "/home/deploy/logs");
+    assert_lacks!(served, "dentist", "That's because");
+}

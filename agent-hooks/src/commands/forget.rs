@@ -1,6 +1,6 @@
 use anyhow::{Result, ensure};
 use crosslore_memory::team::wire::Role;
-use crosslore_memory::{Erasure, Fact, NotFound, Selection, Store};
+use crosslore_memory::{Erasure, NotFound, Selection, Store};
 
 use crate::home::Home;
 use crate::place::real_path;
@@ -65,25 +65,25 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         {
             continue;
         }
-        tell(&fact, &store.forget_as(role, &project, &fact)?, role)?;
+        tell(&store.forget_as(role, &project, &fact)?, role)?;
     }
     Ok(())
 }
 
-fn tell(fact: &Fact, erasure: &Erasure, role: Role) -> Result<()> {
+fn tell(erasure: &Erasure, role: Role) -> Result<()> {
     let scrubbed = [(erasure.scrubbed_turns, "turn"), (erasure.scrubbed_files, "file")];
     let scrubbed = scrubbed.iter().filter(|(count, _)| *count > 0);
-    match &scrubbed.map(|&(count, noun)| plural(count, noun)).collect::<Vec<_>>()[..] {
-        _ if erasure.is_void => {}
-        [] => say!("Forgot {}.", fact.id),
-        places => say!("Forgot {}, and scrubbed it from {}.", fact.id, places.join(" and ")),
+    let places: Vec<_> = scrubbed.map(|&(count, noun)| plural(count, noun)).collect();
+    match (erasure.erased.first(), &places[..]) {
+        (None, _) => {}
+        (Some(id), []) => say!("Forgot {id}."),
+        (Some(id), _) => say!("Forgot {id}, and scrubbed it from {}.", places.join(" and ")),
     }
-    if let Some(author) = erasure.spared.first() {
-        let what = if erasure.is_void { &fact.id } else { "a fact in the same words" };
-        let reach = if role == Role::Reader { " on this machine only" } else { "" };
+    let reach = if role == Role::Reader { " on this machine only" } else { "" };
+    for (id, author) in &erasure.spared {
         say!(
-            "Retired {what}{reach}, and did not erase it: it is from {author}, and only its author \
-             or an admin can do that."
+            "Retired {id}{reach}, and did not erase it: it is from {author}, and only its author \
+             or an admin can do that (undo: crosslore retire --undo {id})."
         );
     }
     Ok(())

@@ -89,9 +89,12 @@ pub fn failing(health: &Health) -> Option<String> {
         .then(|| format!("capture has failed {count} times in a row; run `crosslore doctor`"))
 }
 
-/// To be offline passes by itself, but a key that is refused stays so.
+/// To be offline passes by itself, but a key that is refused stays so, as does a hold.
 pub fn shut_out(home: &Home, membership: &Membership) -> Option<String> {
     let (server, attempt) = (&membership.server, Attempt::last(home, membership));
+    if attempt.is_held {
+        return Some("nothing is sent to the team; `crosslore sync` says why".into());
+    }
     attempt.is_shut_out.then(|| {
         format!("the team's server refuses your key; run `crosslore join {server}` with a new one")
     })

@@ -9,7 +9,7 @@ use crosslore_memory::Store;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Membership};
+use super::{Error, Hold, Membership};
 use crate::config::replace_file;
 use crate::home::Home;
 use crate::terminal::describe;
@@ -27,6 +27,7 @@ pub struct Attempt {
     pub error: Option<String>,
     /// The server did not know the key, or had revoked it.
     pub is_shut_out: bool,
+    pub is_held: bool,
     /// In a row.
     failures: u32,
     /// The worker waits until then, or until the store has an event after `last_event`.
@@ -77,6 +78,7 @@ impl Attempt {
                 let wait = (FIRST_WAIT * (1 << last.failures.min(10))).max(asked).min(LONGEST_WAIT);
                 Self {
                     error: Some(describe(error)),
+                    is_held: error.is::<Hold>(),
                     is_shut_out: matches!(answer, Some(Error::Refused { status: 401, .. })),
                     failures: last.failures.saturating_add(1),
                     retry_at: Some(now + wait),

@@ -76,7 +76,13 @@ impl Client {
 
     /// Whose key it is.
     pub fn member(&self) -> Result<Member, Error> {
-        self.get("/v1/me")
+        self.get("/v1/me").map_err(|error| match error {
+            Error::Refused { status: 404 | 405, .. } => Error::Garbled(format!(
+                "{} is one of a server's routes; give the address without it",
+                self.server
+            )),
+            error => error,
+        })
     }
 
     pub fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Error> {

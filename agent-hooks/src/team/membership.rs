@@ -32,7 +32,9 @@ pub struct Membership {
     /// Where `join` ran, and the remote there.
     pub folder: PathBuf,
     pub origin: Option<String>,
-    /// The person has said that their remote is rightly not the team's.
+    /// How many memories the project was made of then.
+    pub memories: usize,
+    /// The person has said that this remote is rightly not the team's.
     pub is_fork: bool,
     /// With one, personal and global facts sync too.
     pub code: Option<Code>,
@@ -42,10 +44,11 @@ pub struct Membership {
 }
 
 impl Membership {
-    pub fn new(server: Server, key: Key, member: Member, place: &Place) -> Result<Self> {
-        let (id, folder, origin) = (random_hex::<8>()?, place.folder(), place.origin.clone());
+    pub fn new(server: Server, key: Key, member: Member, project: &Project) -> Result<Self> {
+        let (id, place, memories) = (random_hex::<8>()?, &project.place, project.memories());
+        let (folder, origin) = (place.folder(), place.origin.clone());
         let (is_fork, code, adopts_rules) = Default::default();
-        Ok(Self { id, server, key, member, folder, origin, is_fork, code, adopts_rules })
+        Ok(Self { id, server, key, member, folder, origin, memories, is_fork, code, adopts_rules })
     }
 
     pub fn file(home: &Home) -> PathBuf {
@@ -106,7 +109,8 @@ impl Membership {
     /// Whether the key's project was first joined from another remote than that of `place`.
     pub fn is_mismatched(&self, place: &Place) -> bool {
         let origins = origin_hash(place, &self.member).zip(self.member.origin.clone());
-        !self.is_fork && origins.is_some_and(|(here, there)| here != there)
+        let is_fork = self.is_fork && place.origin == self.origin;
+        !is_fork && origins.is_some_and(|(here, there)| here != there)
     }
 
     pub fn scopes(&self) -> &'static [Scope] {

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod client;
+mod hold;
 mod line;
 mod membership;
 mod report;
@@ -11,6 +12,7 @@ mod sync;
 
 pub use attempt::Attempt;
 pub use client::{Client, Error};
+pub use hold::Hold;
 pub use line::Tally;
 pub use membership::{Membership, origin_hash};
 pub use report::{Report, past_faults, withheld};

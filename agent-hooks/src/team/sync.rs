@@ -27,9 +27,12 @@ pub fn sync(
     else {
         return Ok(tally);
     };
-    let client = membership.client();
+    let (client, hold) = (membership.client(), membership.hold(project));
     let outcome = each_line(home, store, project, &mut membership, &client, |line| {
-        let exchanged = line.exchange(&mut tally);
+        let exchanged = match hold {
+            Some(_) => line.pull(&mut tally, None),
+            None => line.exchange(&mut tally),
+        };
         let purged = line.channel.purge().context("the files may still hold an erased fact");
         exchanged.and(purged)
     });
@@ -42,6 +45,7 @@ pub fn sync(
         }
         _ => error,
     });
+    let outcome = hold.map_or(outcome, |hold| Err(hold.into()));
     let noted = Attempt::note(home, store, &membership, outcome.as_ref().err());
     outcome.and(noted).map(|()| tally)
 }

@@ -71,6 +71,8 @@ impl Store {
         };
         if change.why.is_some() {
             body.why = checked_reason(change.why.as_deref())?;
+            // It would go on saying the old reason.
+            body.quote.take_if(|_| old.why.is_some() && body.why != old.why);
         }
         // An edit keeps a handoff's end, and to bring one back is to want it kept.
         body.expires = old.expires.filter(|_| !fact.is_expired());

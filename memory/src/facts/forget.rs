@@ -17,10 +17,10 @@ use crate::{Project, Scope, Store};
 pub struct Erasure {
     pub scrubbed_turns: usize,
     pub scrubbed_files: usize,
-    /// Nothing was erased, since all of the group was spared.
-    pub is_void: bool,
-    /// The teammates whose facts were retired instead.
-    pub spared: Vec<String>,
+    /// The ids of the facts in the group that are gone.
+    pub erased: Vec<String>,
+    /// The id and the first author of each that was retired instead.
+    pub spared: Vec<(String, String)>,
 }
 
 type Doomed = (Vec<Vec<Fact>>, Vec<(Fact, String)>);
@@ -69,8 +69,11 @@ impl Store {
         }
         spared.iter().try_for_each(|(fact, _)| self.retract(fact))?;
         Ok(Erasure {
-            is_void: doomed.is_empty(),
-            spared: spared.into_iter().map(|(_, author)| author).collect(),
+            erased: doomed
+                .iter()
+                .filter_map(|versions| Some(versions.first()?.id.clone()))
+                .collect(),
+            spared: spared.into_iter().map(|(fact, author)| (fact.id, author)).collect(),
             ..self.scrub_remains(project, &versions, remains)?
         })
     }

@@ -7,7 +7,7 @@ use rusqlite::Params;
 
 use super::Fact;
 use crate::id::prefix_range;
-use crate::{Project, Status, Store};
+use crate::{Project, Scope, Status, Store};
 
 /// Which facts to list. They come newest first.
 #[derive(Clone, Debug)]
@@ -135,7 +135,9 @@ impl Store {
         let fact = self.current(space, &fact.id)?;
         let near = if project.has(&fact) { project.holds() } else { format!("space = {space}") };
         let condition = format!("gist = ? AND +{near} AND standing = 'current' AND seq != ?");
-        let duplicates = self.select(&condition, (fact.filing.gist, fact.filing.seq))?;
+        let mut duplicates = self.select(&condition, (fact.filing.gist, fact.filing.seq))?;
+        // What I do with a private note is nothing to a teammate who says the same.
+        duplicates.retain(|other| other.filing.is_mine || fact.scope == Scope::Project);
         Ok([fact].into_iter().chain(duplicates).collect())
     }
 

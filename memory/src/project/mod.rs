@@ -108,6 +108,12 @@ impl Project {
         self.spaces.iter().map(|space| space.0)
     }
 
+    /// More than one once projects have turned out to be the same.
+    #[doc(hidden)]
+    pub fn memories(&self) -> usize {
+        self.spaces_of(Scope::Project).count()
+    }
+
     pub(crate) fn spaces_of(&self, scope: Scope) -> impl Iterator<Item = i64> {
         self.spaces.iter().filter(move |space| space.1 == scope).map(|space| space.0)
     }

@@ -9,11 +9,17 @@ use crate::log::Body;
 use crate::text::sentences;
 use crate::{Project, Store};
 
-/// The folders that hold people's homes.
-const HOMES: [&str; 3] = ["/home/", "/Users/", "C:\\Users\\"];
+/// The folders that hold the homes on people's own computers.
+const HOMES: [&str; 3] = ["/Users/", "C:\\Users\\", "/mnt/c/Users/"];
+/// Servers and containers have these too, and a fact about `/home/deploy` would turn false.
+const ANY_HOMES: &str = "/home/";
 
-/// Each folder with what stands for it, the longest first.
-pub(crate) struct LocalPaths(Vec<(String, &'static str)>);
+pub(crate) struct LocalPaths {
+    /// Each with what stands for it, the longest first.
+    folders: Vec<(String, &'static str)>,
+    /// If not, any folder in `/home` may be the person's.
+    knows_home: bool,
+}
 
 impl Store {
     /// Every checkout of `project` becomes `.`, and `home` becomes `~`.
@@ -33,7 +39,7 @@ impl LocalPaths {
         let mut folders: Vec<(String, _)> =
             folders.map(|(path, sign)| (spell(path), sign)).collect();
         folders.sort_by_key(|(folder, _)| Reverse(folder.len()));
-        Self(folders)
+        Self { knows_home: folders.iter().any(|(_, sign)| *sign == "~"), folders }
     }
 
     pub fn removed_from(&self, text: &str) -> String {
@@ -56,13 +62,13 @@ impl LocalPaths {
         kept
     }
 
-    /// `body` with no local path, and no quote that says more than the fact and its reason.
+    /// `body` with no local path, and no quote that goes beyond the fact's own sentence.
     pub fn shareable(&self, body: &Body) -> Body {
         let clean = |text: &Option<String>| text.as_deref().map(|text| self.removed_from(text));
         let relative = |paths: &[String]| {
             paths.iter().filter(|path| self.removed_from(path) == **path).cloned().collect()
         };
-        let own: usize = body.why.iter().chain([&body.text]).map(|it| sentences(it).len()).sum();
+        let own = sentences(&body.text).len();
         Body {
             text: self.removed_from(&body.text),
             why: clean(&body.why),
@@ -76,14 +82,15 @@ impl LocalPaths {
 
     /// The length of the local folder that `text` begins with, and what stands for it.
     fn folder_at(&self, text: &str) -> Option<(usize, &'static str)> {
-        let known = self.0.iter().find(|(folder, _)| {
+        let known = self.folders.iter().find(|(folder, _)| {
             let after = text.strip_prefix(folder.as_str());
             after.is_some_and(|after| !after.trim_start_matches('.').starts_with(is_in_name))
         });
         known.map(|(folder, sign)| (folder.len(), *sign)).or_else(|| {
-            let name = HOMES.iter().find_map(|homes| text.strip_prefix(homes))?;
+            let mut all = HOMES.into_iter().chain((!self.knows_home).then_some(ANY_HOMES));
+            let name = all.find_map(|homes| text.strip_prefix(homes))?;
             let after = name.trim_start_matches(|c| is_in_name(c) || c == '.');
-            // With nothing after the name it is more likely a route, such as `/home/settings`.
+            // With nothing after the name it is more likely a route, such as `/Users/settings`.
             after.starts_with(['/', '\\']).then_some((text.len() - after.len(), "~"))
         })
     }
@@ -107,11 +114,13 @@ mod tests {
             ("Run /app/x.sh in `/app`.", "Run ./x.sh in `.`."),
             ("See /var/kim/my site/a and /var/kim/notes", "See ./a and ~/notes"),
             ("file:///Users/kim.lee/a, C:\\Users\\kim\\a", "file://~/a, ~\\a"),
+            ("/mnt/c/Users/kim/a", "~/a"),
             ("设置在/var/kim/a", "设置在~/a"),
         ] {
             assert_eq!([text, clean].map(|text| paths.removed_from(text)), [clean, clean]);
         }
-        let kept = "src/app/a, ./app, /apple, /app.js, /etc/hosts, /home/settings, a.io/home/b/c";
+        let kept =
+            "src/app/a, ./app, /apple, /app.js, /etc/hosts, /home/deploy/logs, a.io/home/b/c";
         assert_eq!(paths.removed_from(kept), kept);
     }
 }

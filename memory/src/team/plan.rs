@@ -129,6 +129,10 @@ impl Channel<'_> {
         if self.scope != Scope::Project {
             return Ok(true);
         }
+        // It came from another team, and to pin or edit it does not make it the person's to give.
+        if case.shared.is_empty() && case.entries[0].author != ME {
+            return Ok(false);
+        }
         let clean = paths.shareable(body);
         if self.terms.is_reviewed && !self.is_accepted(case, &clean, paths)? {
             plan.withheld.extend(active.cloned());

@@ -43,9 +43,7 @@ fn an_unsent_twin_does_not_bring_a_forgotten_fact_back() {
     let [ana, laptop, bob] = ["ana", "ana", "bob"].map(|user| Machine::of(&team, user, "writer"));
     let id = ana.add(FACT);
     sync_all(&[&ana, &laptop, &bob]);
-    for machine in [&laptop, &bob] {
-        machine.run(&["update", &machine.add("The release train has a name"), FACT]);
-    }
+    laptop.run(&["update", &laptop.add("The release train has a name"), FACT]);
     ana.run(&["forget", &id]);
     sync_all(&[&ana, &laptop, &bob, &ana]);
     assert!([&ana, &laptop, &bob].iter().all(|machine| machine.texts().is_empty()));

@@ -3,6 +3,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use serde_json::json;
+
 use super::{printed, refused, server_holds};
 use crate::support::{Server, Terminal, files_holding, made_up_token, succeed};
 use crate::team::rig::{Database, Machine, Team};
@@ -149,4 +151,54 @@ fn an_unknown_certificate_is_named_and_a_busy_server_is_waited_for() {
     assert_holds!(refused(join(&ana)), "certificate", "SSL_CERT_FILE");
     ana.sandbox.variables.push(("SSL_CERT_FILE", ana.sandbox.write("roots.pem", certificate)));
     assert_holds!(succeed(join(&ana)), "https://0.0.0.0");
+}
+
+#[test]
+fn sending_stops_when_the_remote_changes_until_the_person_joins_again() {
+    let (team, ana) = (Team::start(Database::Sqlite), Machine::new());
+    let url = &team.node.url;
+    ana.sandbox.git(&ana.app, &["remote", "add", "origin", "https://example.com/shop/app"]);
+    succeed(ana.join(url, &team.key("app", "ana", "writer"), &[]));
+    ana.sandbox.git(&ana.app, &["remote", "set-url", "origin", "https://example.com/ana/own"]);
+    ana.add("The codename is walrus");
+    for command in ["sync", "doctor"] {
+        assert_holds!(ana.sandbox.refuse(&ana.app, &[command]), "remote has changed", "--fork");
+    }
+    assert_holds!(ana.chat().hook("SessionStart", json!({})), "nothing is sent to the team");
+    assert!(!server_holds(&team, "walrus"));
+    assert_holds!(ana.run(&["join", url, "--fork"]), "walrus", "Sent 1 change");
+}
+
+#[test]
+fn a_memory_that_merges_into_a_joined_one_waits_to_be_previewed() {
+    let (team, ana) = (Team::start(Database::Sqlite), Machine::new());
+    let (url, remote) = (&team.node.url, ["remote", "add", "origin", "https://example.com/app"]);
+    ana.sandbox.git(&ana.app, &remote);
+    succeed(ana.join(url, &team.key("app", "ana", "writer"), &[]));
+    let scratch = ana.sandbox.repository("work/scratch");
+    ana.sandbox.run(&scratch, &["add", "The codename is walrus", "--scope", "project"]);
+    ana.sandbox.git(&scratch, &remote);
+    assert_holds!(ana.sandbox.refuse(&scratch, &["sync"]), "merged with another");
+    assert!(!server_holds(&team, "walrus"));
+    assert_holds!(ana.run(&["join", url]), "walrus", "Sent 1 change");
+
+    let bob = Machine::of(&team, "bob", "writer");
+    bob.run(&["update", bob.facts()[0]["id"].as_str().unwrap(), "The codename is narwhal"]);
+    bob.add("Doors are red");
+    super::sync_all(&[&bob, &ana]);
+    assert_eq!(ana.texts(), bob.texts());
+}
+
+#[test]
+fn one_teams_facts_do_not_follow_me_to_the_next() {
+    let team = Team::start(Database::Sqlite);
+    let (ana, bob) = (Machine::of(&team, "ana", "writer"), Machine::of(&team, "bob", "writer"));
+    let id = bob.add("The codename is walrus");
+    super::sync_all(&[&bob, &ana]);
+    ana.run(&["update", &id, "--pin"]);
+    ana.run(&["leave"]);
+    let key = team.key("site", "ana", "writer");
+    assert_holds!(refused(ana.join(&format!("{}/mcp", team.node.url), &key, &[])), "without it");
+    assert_lacks!(succeed(ana.join(&team.node.url, &key, &[])), "walrus");
+    assert_lacks!(team.get(&key, "/v1/events").text, "walrus");
 }

@@ -58,7 +58,7 @@ fn what_must_stay_never_reaches_the_server(database: Database) {
     ana.run(&["add", "I sign as pangolin", "--scope", "global"]);
     ana.sandbox.run(&ana.sandbox.repository("work/site"), &["add", "The site runs on gecko"]);
     let (app, home) = (ana.app.display(), ana.sandbox.home());
-    let reason = format!("it reads {}/keys and /home/kim/keys", home.display());
+    let reason = format!("it reads {}/keys and /Users/kim/keys", home.display());
     ana.run(&[
         "add",
         &format!("Run {app}/README.md first"),
@@ -86,7 +86,7 @@ fn what_must_stay_never_reaches_the_server(database: Database) {
     assert_holds!(bob.run(&["list"]), "not written down", "pnpm", "Run ./README.md", "~/keys");
     assert!(server_holds(&team, "not written down"));
     let root = home.parent().unwrap().to_str().unwrap();
-    let private = "walrus narwhal ocelot marzipan pangolin gecko Quimby tapir yarn /home/kim";
+    let private = "walrus narwhal ocelot marzipan pangolin gecko Quimby tapir yarn /Users/kim";
     for word in private.split(' ').chain([root]) {
         assert!(!server_holds(&team, word), "{word}");
     }

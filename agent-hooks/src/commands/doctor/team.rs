@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::Project;
 
 use super::Check;
 use crate::home::Home;
+use crate::place;
 use crate::team::{Client, Error, Membership, Report};
 use crate::terminal::{describe, local_time};
 
@@ -31,10 +31,12 @@ fn checks(home: &Home) -> Result<Vec<Check>> {
     let Some((membership, report)) = membership.zip(Report::of(home, &store, &project)?) else {
         return Ok(Vec::new());
     };
-    let key = check_key(&membership, &project);
-    let sync = match (&report.last_error, report.last_sync) {
-        (Some(error), _) if key.fix.is_none() => {
-            Check::problem("sync", format!("the last one failed: {error}"), "run `crosslore sync`")
+    let key = check_key(&membership);
+    let failure = report.last_error.as_ref().filter(|_| key.fix.is_none());
+    let failure = membership.hold(&project).map(|hold| hold.to_string()).or(failure.cloned());
+    let sync = match (failure, report.last_sync) {
+        (Some(failure), _) => {
+            Check::problem("sync", failure, "see to that, and run `crosslore sync`")
         }
         (_, Some(at)) => Check::ok("sync", format!("last worked at {}", local_time(at))),
         (_, None) => Check::note("sync", "it has not run yet".into()),
@@ -43,8 +45,8 @@ fn checks(home: &Home) -> Result<Vec<Check>> {
     Ok([key, sync].into_iter().chain(check_file(home)).chain(remarks).collect())
 }
 
-fn check_key(membership: &Membership, project: &Project) -> Check {
-    let Membership { server, key, member: joined, .. } = membership;
+fn check_key(membership: &Membership) -> Check {
+    let Membership { server, key, member: joined, folder, .. } = membership;
     let problem = |what: String| {
         let fix = format!("ask an admin for a key, and run `crosslore join {server}` with it");
         Check::problem("team", what, fix)
@@ -54,7 +56,7 @@ fn check_key(membership: &Membership, project: &Project) -> Check {
             "the key is mismatched: it is for the project {} on {server}, not the {} that was joined",
             member.project, joined.project
         )),
-        Ok(member) if membership.is_mismatched(&project.place) => problem(format!(
+        Ok(member) if membership.is_mismatched(&place::of(folder)) => problem(format!(
             "the key is mismatched: the project {} on {server} has another remote than this \
                  checkout",
             member.project

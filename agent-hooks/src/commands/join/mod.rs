@@ -36,16 +36,24 @@ pub struct Arguments {
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let server = Server::parse(&arguments.url, arguments.allow_http)?;
     let (store, project) = super::caught_up(home)?;
-    let earlier = Membership::of(home, &store, &project)?;
+    let mut earlier = Membership::all_of(home, &store, &project)?;
+    ensure!(
+        earlier.len() <= 1,
+        "this project is made of {} that had each joined a team; run `crosslore leave`, and then \
+         join the one that it belongs to",
+        earlier.len()
+    );
+    let earlier = earlier.pop();
+    let keeps_key = |earlier: &Membership| arguments.personal || earlier.hold(&project).is_some();
     let key = match (Key::from_environment()?, &earlier) {
-        (None, Some(earlier)) if arguments.personal && earlier.server == server => {
+        (None, Some(earlier)) if keeps_key(earlier) && earlier.server == server => {
             earlier.key.clone()
         }
         _ => Key::ask()?,
     };
     let client = Client::new(&server, &key);
     let member = client.member().context("nothing was joined")?;
-    let mut membership = Membership::new(server, key, member, &project.place)?;
+    let mut membership = Membership::new(server, key, member, &project)?;
     if let Some(earlier) = &earlier {
         take_over(&mut membership, earlier)?;
     }
@@ -105,7 +113,7 @@ fn take_over(membership: &mut Membership, earlier: &Membership) -> Result<()> {
         earlier.server
     );
     membership.code = earlier.code.clone().filter(|_| now.user == then.user);
-    membership.is_fork = earlier.is_fork;
+    membership.is_fork = earlier.is_fork && earlier.origin == membership.origin;
     membership.adopts_rules = earlier.adopts_rules;
     Ok(())
 }

@@ -70,15 +70,15 @@ pub async fn delete(
         let fact = find(mirror, &id)?;
         Ok((mirror.erase(role, &fact)?, fact.id))
     });
-    let (mut erasure, id) = deleted.await?;
-    erasure.spared.dedup();
-    let authors = erasure.spared.join(" and ");
-    let reason = format!("{authors} wrote it, and only they or an admin may erase it");
-    let (status, message) = match &erasure.spared[..] {
-        [] => ("erased", "The fact is erased.".into()),
-        _ if erasure.is_void => ("retired", format!("The fact is retired, not erased: {reason}.")),
-        _ => ("erased", format!("Yours is erased. One in the same words is retired: {reason}.")),
-    };
+    let (erasure, id) = deleted.await?;
+    let status = if erasure.erased.contains(&id) { "erased" } else { "retired" };
+    let erased = erasure.erased.iter().map(|id| format!("{id} is erased."));
+    let spared = erasure.spared.iter().map(|(id, author)| {
+        format!(
+            "{id} is retired, not erased: {author} wrote it, and only they or an admin may erase it."
+        )
+    });
+    let message = erased.chain(spared).collect::<Vec<_>>().join(" ");
     Ok(Json(json!({"id": id, "status": status, "message": message})))
 }
 
