@@ -5,4 +5,5 @@ export default [
   { ignores: ["target/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: "error", "prefer-const": "error" } },
+  { files: ["server/**"], languageOptions: { sourceType: "script", globals: globals.browser } },
 ];

@@ -4,6 +4,8 @@
 
 mod agents;
 mod cli;
+#[cfg(feature = "server")]
+mod dashboard;
 mod encoder;
 mod hooks;
 mod import;

@@ -21,6 +21,23 @@ pub fn checked(
     Ok(check(store, project, request, &briefing, deadline)?.unwrap_or(briefing))
 }
 
+/// The fullest briefing of at most `room` UTF-16 units, and the budget that gave it.
+pub fn fitting(
+    store: &Store,
+    project: &Project,
+    request: &BriefingRequest,
+    room: usize,
+    deadline: Option<Instant>,
+) -> Result<Option<(Briefing, usize)>> {
+    for tokens in (200..=request.tokens.min(room / 4)).rev().step_by(100) {
+        let briefing = checked(store, project, &BriefingRequest { tokens, ..*request }, deadline)?;
+        if briefing.text.encode_utf16().count() <= room {
+            return Ok(Some((briefing, tokens)));
+        }
+    }
+    Ok(None)
+}
+
 /// A fuller `briefing`, if it waited for a check that could be made.
 pub fn check(
     store: &Store,

@@ -25,7 +25,7 @@ impl<'a> Timings<'a> {
 
     /// Call it first in each round.
     pub fn floor(&mut self) {
-        self.time(
+        self.spawn(
             "git rev-parse HEAD",
             self.sandbox.command(&self.git, self.folder).args(["rev-parse", "HEAD"]),
         );
@@ -33,12 +33,12 @@ impl<'a> Timings<'a> {
 
     /// Returns what it printed.
     pub fn run(&mut self, name: &'static str, args: &[&str]) -> String {
-        self.time(name, self.sandbox.command(self.sandbox.binary(), self.folder).args(args))
+        self.spawn(name, self.sandbox.command(self.sandbox.binary(), self.folder).args(args))
     }
 
     pub fn hook(&mut self, name: &'static str, payload: &Value) -> String {
         let payload = File::open(self.sandbox.write("payload", payload.to_string())).unwrap();
-        self.time(
+        self.spawn(
             name,
             self.sandbox
                 .command(self.sandbox.binary(), self.folder)
@@ -47,15 +47,19 @@ impl<'a> Timings<'a> {
         )
     }
 
-    fn time(&mut self, name: &'static str, command: &mut Command) -> String {
+    fn spawn(&mut self, name: &'static str, command: &mut Command) -> String {
+        succeed(self.time(name, || command.output().unwrap()))
+    }
+
+    pub fn time<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
         let started = Instant::now();
-        let output = command.output().unwrap();
+        let outcome = work();
         let milliseconds = started.elapsed().as_secs_f64() * 1e3;
         match self.rows.iter_mut().find(|row| row.0 == name) {
             Some(row) => row.1.push(milliseconds),
             None => self.rows.push((name, vec![milliseconds])),
         }
-        succeed(output)
+        outcome
     }
 
     pub fn print(mut self) {

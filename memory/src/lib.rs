@@ -43,6 +43,8 @@ pub use export::{Chapter, Exported, ExportedProject, Extent, Heading};
 pub use extract::{Draft, Reception, extract};
 #[doc(hidden)]
 pub use extract::{extract_with, scorer};
+#[doc(hidden)]
+pub use facts::{Catalogue, Filter};
 pub use facts::{Change, Conflict, Doubt, Erasure, Fact, Listing, NotFound, Note, Saved, Source};
 pub use files::Files;
 pub use handoff::{Handoff, Vetting};
@@ -63,6 +65,8 @@ pub use symbols::{
     Definition, Language, Link, Outline, Relation, Symbol, SymbolCounts, SymbolKind, Use,
 };
 pub use text::failure_of;
+#[doc(hidden)]
+pub use timeline::{Activity, Collision, Lane};
 pub use timeline::{Happening, Moment, Span, Timeline};
 pub use trust::{Check, Trial, Verdicts};
 pub use vocabulary::{Kind, Scope, Status, Trust};

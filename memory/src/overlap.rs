@@ -11,7 +11,7 @@ use crate::briefing::{Entry, defuse};
 use crate::text::clip;
 use crate::{Place, Project, Session, Status, Store, redact};
 
-const WINDOW: SignedDuration = SignedDuration::from_mins(15);
+pub(crate) const WINDOW: SignedDuration = SignedDuration::from_mins(15);
 /// File systems stamp files by a coarser clock.
 const SLACK_MS: i64 = 50;
 const MAX_FILES: usize = 4;

@@ -26,6 +26,9 @@ const BRIEFED: &str =
 pub const UNKNOWN_CLIENT: &str = "unknown";
 /// Claude Code cuts longer instructions.
 const MAX_INSTRUCTIONS: usize = 4096;
+/// What they leave for a briefing, in UTF-16 units.
+pub const ROOM_AT_CONNECTION: usize =
+    MAX_INSTRUCTIONS - INSTRUCTIONS.len() - BRIEFED.len() - " \n".len();
 
 /// Where the tools run: on this machine, or on a team's server.
 pub trait Backend: Send + Sync + 'static {
@@ -52,9 +55,9 @@ pub struct Server<B>(pub B);
 
 impl<B: Backend> Server<B> {
     async fn instructions(&self, caller: Caller) -> String {
-        let opening = format!("{INSTRUCTIONS}{}", self.0.preface());
-        let lead = BRIEFED.len().max(CALL_FOR_BRIEFING.len());
-        let room = MAX_INSTRUCTIONS.saturating_sub(opening.len() + lead + " \n".len());
+        let preface = self.0.preface();
+        let (opening, room) =
+            (format!("{INSTRUCTIONS}{preface}"), ROOM_AT_CONNECTION.saturating_sub(preface.len()));
         match self.0.welcome(caller, room).await {
             Welcome::Nothing => opening,
             Welcome::Briefing(Some(text)) => format!("{opening} {BRIEFED}\n{text}"),

@@ -1,6 +1,10 @@
 mod chat;
+#[cfg(feature = "server")]
+pub mod dashboard;
 pub mod encoder;
 pub mod export;
+#[cfg(feature = "server")]
+mod npm;
 mod python;
 mod sandbox;
 mod server;
@@ -13,6 +17,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use chat::Chat;
+#[cfg(feature = "server")]
+pub use npm::with_packages;
 pub use python::python;
 pub use sandbox::{Sandbox, start, succeed};
 pub use server::Server;

@@ -1,14 +1,10 @@
 //! MCP over HTTP: by hand, and with the official SDK.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use super::rest::{add, assert_unkept};
 use super::rig::{Answer, Database, Team};
-use crate::support::{made_up_token, succeed};
+use crate::support::{made_up_token, succeed, with_packages};
 use crate::{assert_holds, assert_lacks};
 
 on_both!(the_official_sdk_works_in_both_generations, a_call_stays_within_its_keys_role_and_project,);
@@ -38,22 +34,6 @@ pub fn call(team: &Team, key: &str, name: &str, arguments: Value) -> Value {
     value
 }
 
-/// Installs the pinned SDKs, unless they are there.
-fn sdk_client() -> PathBuf {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/team/sdk");
-    let guard = File::open(folder.join("package.json")).unwrap();
-    guard.lock().unwrap();
-    let pinned = fs::read(folder.join("package-lock.json")).unwrap();
-    let installed = folder.join("node_modules/.installed-lock.json");
-    if fs::read(&installed).ok().as_ref() != Some(&pinned) {
-        let args = ["ci", "--ignore-scripts", "--no-audit", "--no-fund"];
-        let output = Command::new("npm").args(args).current_dir(&folder).output();
-        succeed(output.expect("this test needs Node.js and npm"));
-        fs::write(installed, pinned).unwrap();
-    }
-    folder.join("client.js")
-}
-
 fn the_official_sdk_works_in_both_generations(database: Database) {
     let team = Team::start(database);
     for (generation, version) in [("2025", "2025-11-25"), ("2026", MODERN)] {
@@ -69,7 +49,7 @@ fn the_official_sdk_works_in_both_generations(database: Database) {
             {"name": "memory_delete", "arguments": {"memory_id": id}},
         ]);
         let mut node = team.host.command("node", &team.host.home());
-        node.env("CROSSLORE_KEY", &key).arg(sdk_client());
+        node.env("CROSSLORE_KEY", &key).arg(with_packages("tests/team/sdk").join("client.js"));
         node.args([generation, &format!("{}/mcp", team.node.url), &calls.to_string()]);
         let seen: Value = serde_json::from_str(&succeed(node.output().unwrap())).unwrap();
 

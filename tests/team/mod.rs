@@ -1,10 +1,11 @@
 //! Teams: a real server, on SQLite and on PostgreSQL.
 
 /// Makes each function that takes a `Database` a test on both.
+#[macro_export]
 macro_rules! on_both {
     ($($name:ident),+ $(,)?) => {$(
         mod $name {
-            use crate::team::rig::Database;
+            use $crate::team::rig::Database;
 
             #[test]
             fn sqlite() {

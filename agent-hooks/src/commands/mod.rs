@@ -32,6 +32,8 @@ mod show;
 mod status;
 mod sync;
 mod timeline;
+#[cfg(feature = "server")]
+mod ui;
 mod update;
 mod verify;
 mod workspace;
@@ -78,6 +80,9 @@ enum Command {
     Export(export::Arguments),
     /// Copy the whole store while agents run, or put a copy back
     Backup(backup::Arguments),
+    /// Look at the memory in a browser, and correct it
+    #[cfg(feature = "server")]
+    Ui(ui::Arguments),
     /// Print what a new session would be told
     Brief(brief::Arguments),
     /// Print where the latest work here left off, or start an agent with it
@@ -192,6 +197,8 @@ impl Command {
             Command::Import(arguments) => import::run(&home, arguments),
             Command::Export(arguments) => export::run(&home, arguments),
             Command::Backup(arguments) => backup::run(&home, arguments),
+            #[cfg(feature = "server")]
+            Command::Ui(arguments) => ui::run(home, arguments),
             Command::Brief(arguments) => brief::run(&home, arguments),
             Command::Handoff(arguments) => handoff::run(&home, arguments),
             Command::List(arguments) => list::run(&home, arguments),

@@ -2,7 +2,7 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 use console::{Key, Term, style};
-use crosslore_memory::{Change, Conflict, Doubt, Fact, Project, Source, Store, Trust};
+use crosslore_memory::{Change, Conflict, Doubt, Fact, Project, Source, Store};
 use dialoguer::Input;
 
 use super::show::{by_whom, source};
@@ -46,7 +46,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     Ok(())
 }
 
-fn doubts(home: &Home, store: &Store, project: &Project) -> Result<Vec<Doubt>> {
+pub fn doubts(home: &Home, store: &Store, project: &Project) -> Result<Vec<Doubt>> {
     let mut doubts = store.doubts(project)?;
     let is_candidate = |doubt: &Doubt| matches!(doubt, Doubt::Candidate(_));
     let place = doubts.iter().position(is_candidate).unwrap_or(doubts.len());
@@ -56,24 +56,10 @@ fn doubts(home: &Home, store: &Store, project: &Project) -> Result<Vec<Doubt>> {
 }
 
 fn present(doubt: &Doubt, progress: &str) -> Result<()> {
-    let (title, reason) = match doubt {
-        Doubt::Conflict(_) => ("conflict", "these may not both hold".into()),
-        Doubt::Rivals(_) => ("two edits", "each was made without seeing the other".into()),
-        Doubt::Quarantined(_) => {
-            ("quarantined", "an agent took it from a file, page or tool result".into())
-        }
-        Doubt::Stale(fact) => ("stale", fact.staleness().unwrap_or_default()),
-        Doubt::Candidate(fact) if fact.trust == Trust::Observed => {
-            ("candidate", "seen once in the work".into())
-        }
-        Doubt::Candidate(fact) if fact.trust == Trust::Agent => {
-            ("candidate", "saved by an agent, and not cleared".into())
-        }
-        Doubt::Withheld(_) => ("not shared yet", "the team gets it if you accept it".into()),
-        Doubt::Candidate(_) => ("candidate", "it may not be a lasting fact".into()),
-    };
-    say!("{progress}{}: {reason}", style(title).bold());
-    for (label, fact) in facts_of(doubt) {
+    say!("{progress}{}: {}", style(doubt.title()).bold(), doubt.reason());
+    let facts = doubt.facts();
+    let labels = if facts.len() > 1 { ["newer  ", "older  "] } else { [""; 2] };
+    for (label, fact) in labels.into_iter().zip(facts) {
         say!("  {label}{}  {}{}", style(&fact.id).yellow(), fact.sentence(), by_whom(fact));
         let indent = " ".repeat(label.len() + fact.id.len());
         say!(
@@ -82,18 +68,6 @@ fn present(doubt: &Doubt, progress: &str) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn facts_of(doubt: &Doubt) -> Vec<(&'static str, &Fact)> {
-    match doubt {
-        Doubt::Conflict(pair) | Doubt::Rivals(pair) => {
-            vec![("newer  ", &pair.newer), ("older  ", &pair.older)]
-        }
-        Doubt::Quarantined(fact)
-        | Doubt::Stale(fact)
-        | Doubt::Candidate(fact)
-        | Doubt::Withheld(fact) => vec![("", fact)],
-    }
 }
 
 struct Review {
@@ -110,7 +84,7 @@ impl Review {
             let is_unchanged = |fact: &Fact| {
                 self.store.fact(&self.project, &fact.id).is_ok_and(|now| now.status == fact.status)
             };
-            if !facts_of(doubt).iter().all(|(_, fact)| is_unchanged(fact)) {
+            if !doubt.facts().into_iter().all(is_unchanged) {
                 continue;
             }
             present(doubt, &format!("\n{}/{}  ", place + 1, doubts.len()))?;

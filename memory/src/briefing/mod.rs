@@ -54,6 +54,17 @@ pub struct Briefing {
     /// The work that it tells of.
     pub handoff: Option<Handoff>,
     seen: Seen,
+    /// How many bytes of the text are rules.
+    rules: usize,
+}
+
+impl Briefing {
+    /// About how many tokens count against the budget, and how many the rules add to them.
+    #[doc(hidden)]
+    pub fn tokens(&self) -> (usize, usize) {
+        let (rules, rest) = self.text.split_at_checked(self.rules).unwrap_or(("", &self.text));
+        (render::tokens(rest), render::tokens(rules))
+    }
 }
 
 impl Store {
@@ -90,7 +101,8 @@ impl Store {
                 }
             }
             seen.facts.extend(facts.iter().map(|fact| (fact.id.clone(), fact.filing.seq)));
-            Ok(Briefing { text, facts, more, handoff: sections.handoff, seen })
+            let rules = if text.starts_with(&sections.rules) { sections.rules.len() } else { 0 };
+            Ok(Briefing { text, facts, more, handoff: sections.handoff, seen, rules })
         })
     }
 

@@ -173,6 +173,10 @@ impl Room {
     }
 }
 
+pub(super) fn tokens(text: &str) -> usize {
+    cost(text) / 12
+}
+
 /// In twelfths of a token, which is about four bytes of ASCII, or three of other scripts.
 fn cost(text: &str) -> usize {
     text.bytes().map(|byte| if byte.is_ascii() { 3 } else { 4 }).sum()

@@ -21,6 +21,12 @@ pub struct Change {
     pub pinned: Option<bool>,
 }
 
+impl Change {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_none() && self.why.is_none() && self.kind.is_none() && self.pinned.is_none()
+    }
+}
+
 /// Where a version goes.
 #[derive(Clone, Copy)]
 pub(crate) enum Destination<'a> {

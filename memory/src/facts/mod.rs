@@ -3,12 +3,14 @@
 //! Facts with the same wording are a group. It is shown once, and commands act on all of it.
 
 mod anchor;
+mod catalogue;
 mod change;
 mod correct;
 mod forget;
 mod lookup;
 mod neighbours;
 mod receive;
+mod rescope;
 mod review;
 mod save;
 mod stale;
@@ -19,6 +21,8 @@ use rusqlite::Row;
 use rusqlite::types::Type;
 use serde::Serialize;
 
+pub(crate) use catalogue::Glimpse;
+pub use catalogue::{Catalogue, Filter};
 pub use change::Change;
 pub(crate) use change::Destination;
 pub(crate) use correct::{Arrival, MAX_CONFLICTS};
@@ -157,6 +161,12 @@ impl Fact {
     /// The trust and the status that this version was written with.
     pub fn written_as(&self) -> String {
         format!("{}, {}", self.trust, self.filing.body.status)
+    }
+
+    /// It differs once the fact is edited or retired, so an editor can tell that it was overtaken.
+    #[doc(hidden)]
+    pub fn revision(&self) -> String {
+        format!("{:.16}-{}", self.filing.event, self.status)
     }
 
     /// How often it was said again, and on how many days a search found it.

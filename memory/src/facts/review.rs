@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Change, Destination, Fact, Listing, Source};
 use crate::log::Body;
-use crate::{Project, Status, Store};
+use crate::{Project, Status, Store, Trust};
 
 /// Two facts that may not both hold.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +25,47 @@ pub enum Doubt {
     Candidate(Fact),
     /// It goes to the team once its author accepts it.
     Withheld(Fact),
+}
+
+impl Doubt {
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Conflict(_) => "conflict",
+            Self::Rivals(_) => "two edits",
+            Self::Quarantined(_) => "quarantined",
+            Self::Stale(_) => "stale",
+            Self::Candidate(_) => "candidate",
+            Self::Withheld(_) => "not shared yet",
+        }
+    }
+
+    /// A clause without a final stop.
+    pub fn reason(&self) -> String {
+        let reason = match self {
+            Self::Conflict(_) => "these may not both hold",
+            Self::Rivals(_) => "each was made without seeing the other",
+            Self::Quarantined(_) => "an agent took it from a file, page or tool result",
+            Self::Stale(fact) => return fact.staleness().unwrap_or_default(),
+            Self::Candidate(fact) if fact.trust == Trust::Observed => "seen once in the work",
+            Self::Candidate(fact) if fact.trust == Trust::Agent => {
+                "saved by an agent, and not cleared"
+            }
+            Self::Candidate(_) => "it may not be a lasting fact",
+            Self::Withheld(_) => "the team gets it if you accept it",
+        };
+        reason.into()
+    }
+
+    /// Of two, the newer first.
+    pub fn facts(&self) -> Vec<&Fact> {
+        match self {
+            Self::Conflict(pair) | Self::Rivals(pair) => vec![&pair.newer, &pair.older],
+            Self::Quarantined(fact)
+            | Self::Stale(fact)
+            | Self::Candidate(fact)
+            | Self::Withheld(fact) => vec![fact],
+        }
+    }
 }
 
 impl Store {
@@ -65,9 +106,13 @@ impl Store {
                 self.overlook_missing(project, fact)?;
             }
             let fact = self.apply(project, fact, &Change::default(), &Source::by_hand())?;
-            self.memory.run("INSERT OR IGNORE INTO accepted VALUES (?)", [&fact.filing.event])?;
-            Ok(fact)
+            self.mark_accepted(&fact).map(|()| fact)
         })
+    }
+
+    /// Lets this version go to the team.
+    pub(super) fn mark_accepted(&self, fact: &Fact) -> Result<()> {
+        self.memory.run("INSERT OR IGNORE INTO accepted VALUES (?)", [&fact.filing.event]).map(drop)
     }
 
     /// Settles a conflict for `winner`.
@@ -142,6 +187,6 @@ impl Store {
 
 impl Body {
     fn vouched_for(self) -> Self {
-        Self { status: Status::Active, trust: crate::Trust::Stated, ..self }
+        Self { status: Status::Active, trust: Trust::Stated, ..self }
     }
 }

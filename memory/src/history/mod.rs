@@ -1,5 +1,6 @@
 //! History: the redacted turns of each session.
 
+mod exchange;
 mod requests;
 mod scrub;
 mod session;
@@ -18,9 +19,6 @@ use crate::id::prefix_range;
 use crate::store::timestamp;
 use crate::vocabulary::vocabulary;
 use crate::{Project, Store};
-
-/// How many turns of an exchange are shown on each side of one.
-const EXCHANGE_REACH: u32 = 10;
 
 vocabulary! {
     /// What a turn is.
@@ -114,31 +112,6 @@ impl Store {
 
     pub(crate) fn turn_at(&self, seq: i64) -> Result<Option<Turn>> {
         self.memory.row(&format!("{} WHERE seq = ?", Turn::SELECT), [seq], Turn::from_row)
-    }
-
-    /// The exchange that `turn` is part of: from the person's last prompt up to their next one.
-    /// Of a long exchange, the prompt and the turns near `turn`. Of a document, the passages beside it.
-    pub fn exchange(&self, turn: &Turn) -> Result<Vec<Turn>> {
-        let sql = format!(
-            "WITH this AS (SELECT seq AS here, session AS own FROM turns WHERE id = ?1),
-                  opening AS (SELECT ifnull(max(seq), 0) AS start FROM turns, this
-                              WHERE session = own AND seq <= here AND role = 'prompt')
-             {}, this, opening WHERE session = own AND (seq = start OR seq IN (
-                 SELECT * FROM (SELECT seq FROM turns WHERE session = own AND seq BETWEEN start AND here
-                                ORDER BY seq DESC LIMIT ?2 + 1)
-                 UNION ALL
-                 SELECT * FROM (SELECT seq FROM turns WHERE session = own AND seq > here ORDER BY seq LIMIT ?2)
-             )) ORDER BY seq",
-            Turn::SELECT
-        );
-        let reach = if turn.role == Role::Passage { 1 } else { EXCHANGE_REACH };
-        let mut turns = self.memory.rows(&sql, (&turn.id, reach), Turn::from_row)?;
-        let here = turns.iter().position(|other| other.id == turn.id).unwrap_or(0);
-        // A prompt that got no answer is shown with the ones that follow it.
-        let unanswered = turns[here..].iter().take_while(|turn| turn.role == Role::Prompt).count();
-        let rest = turns[here + unanswered..].iter().take_while(|turn| turn.role != Role::Prompt);
-        turns.truncate(here + unanswered + rest.count());
-        Ok(turns)
     }
 
     /// How many sessions of `project` have turns, and how many turns they have.

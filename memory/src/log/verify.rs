@@ -38,6 +38,12 @@ impl Store {
                 faults: vec![format!("the file is damaged: {flaw}")],
             });
         }
+        self.verify_log()
+    }
+
+    /// The part of [`Self::verify`] that takes no longer as history grows.
+    #[doc(hidden)]
+    pub fn verify_log(&self) -> Result<Integrity> {
         let snapshot = self.memory.hold()?;
         let heads: Vec<(i64, Option<Vec<u8>>)> =
             self.memory.rows("SELECT id, chain FROM spaces", (), |row| row.try_into())?;
@@ -55,7 +61,8 @@ impl Store {
         drop(snapshot);
 
         let erasures = log.iter().filter(|row| {
-            row.event.parse_header().is_ok_and(|header| header.action == Action::Erase)
+            row.event.body.is_none()
+                && row.event.parse_header().is_ok_and(|header| header.action == Action::Erase)
         });
         let erased: BTreeSet<_> = erasures.map(|row| (row.space, &row.fact)).collect();
         let mut chains = BTreeMap::new();

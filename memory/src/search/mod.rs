@@ -134,6 +134,17 @@ impl Found {
 impl Store {
     /// Best first. Retired and quarantined facts are left out.
     pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
+        let hits = self.peek(query)?;
+        self.note_uses(hits.iter().take(USED_HITS).filter_map(|hit| match &hit.found {
+            Found::Fact { fact, .. } => Some(&**fact),
+            Found::Turn(_) => None,
+        }));
+        Ok(hits)
+    }
+
+    /// As [`Self::search`], but no fact counts as used. It is for a query that is still being typed.
+    #[doc(hidden)]
+    pub fn peek(&self, query: &Query) -> Result<Vec<Hit>> {
         let text: String = query.text.trim().chars().take(MAX_QUERY_CHARS).collect();
         ensure!(!text.is_empty(), "the query is empty; give a few words to look for");
         let query = &Query { text: &text, ..query.clone() };
@@ -159,10 +170,6 @@ impl Store {
             hit.origin =
                 hit.found.session().map(|it| self.origin(it)).transpose()?.unwrap_or_default();
         }
-        self.note_uses(hits.iter().take(USED_HITS).filter_map(|hit| match &hit.found {
-            Found::Fact { fact, .. } => Some(&**fact),
-            Found::Turn(_) => None,
-        }));
         Ok(hits)
     }
 

@@ -145,8 +145,10 @@ impl Store {
         self.mending_index(|| self.write_once(&change))
     }
 
-    /// As [`Self::write`], for a change that can run only once.
-    pub(crate) fn write_once<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// As [`Self::write`], for a change that can run only once. No other writer comes between the
+    /// calls that it makes.
+    #[doc(hidden)]
+    pub fn write_once<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
         let memory = self.memory.begin()?;
         let index = self.index.begin()?;
         self.index.follow_events(&self.memory)?;

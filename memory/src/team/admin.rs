@@ -109,7 +109,7 @@ pub struct AuditPage {
 }
 
 /// `GET /v1/verify`
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Findings {
     pub events: usize,
     pub audit_rows: usize,

@@ -1,11 +1,14 @@
 //! The timeline: the sessions, facts and file touches of all agents, in one order.
 
+mod activity;
 mod facts;
 mod work;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+
+pub use activity::{Activity, Collision, Lane};
 
 use crate::{Kind, Project, Status, Store, Trust};
 

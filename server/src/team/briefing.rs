@@ -7,6 +7,10 @@ use crosslore_memory::{BriefingRequest, Project, Store};
 /// As on a laptop, by default.
 const TOKENS: usize = 800;
 
+pub fn request(member: &Member) -> BriefingRequest<'_> {
+    BriefingRequest { tokens: TOKENS, team_rules: &member.rules, ..Default::default() }
+}
+
 /// The fullest briefing of at most `room` UTF-16 units.
 pub fn fitting(
     store: &Store,
@@ -15,8 +19,7 @@ pub fn fitting(
     room: usize,
 ) -> Result<Option<String>> {
     for tokens in (200..=TOKENS.min(room / 4)).rev().step_by(100) {
-        let request = BriefingRequest { tokens, team_rules: &member.rules, ..Default::default() };
-        let text = store.briefing(project, &request)?.text;
+        let text = store.briefing(project, &BriefingRequest { tokens, ..request(member) })?.text;
         if text.encode_utf16().count() <= room {
             return Ok(Some(text));
         }

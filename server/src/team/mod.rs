@@ -9,7 +9,6 @@ mod http;
 mod ledger;
 mod log;
 mod node;
-mod problem;
 
 pub use http::{Host, Settings, serve};
 pub use ledger::{Authority, Ledger};

@@ -1,5 +1,5 @@
 mod agents;
-mod team;
+pub mod team;
 
 use std::time::Duration;
 
@@ -28,16 +28,16 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Check {
-    subject: &'static str,
-    level: Level,
-    what: String,
-    fix: Option<String>,
+pub struct Check {
+    pub subject: &'static str,
+    pub level: Level,
+    pub what: String,
+    pub fix: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Level {
+pub enum Level {
     Ok,
     Note,
     Problem,
@@ -60,10 +60,7 @@ impl Check {
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (machine, target) = (Machine::current()?, Target::current(home.folder())?);
     let mut checks = vec![check_store(home)];
-    let settings = Config::load(home).faults.into_iter();
-    checks.extend(settings.map(|fault| {
-        Check::problem("settings", fault, "correct that line; until then the default applies")
-    }));
+    checks.extend(check_settings(Config::load(home)));
     if hook::is_turned_off() {
         checks.push(Check::note(
             "hooks",
@@ -75,12 +72,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     checks.extend(check_capture(home));
     checks.extend(team::check(home));
     checks.push(check_encoder(home));
-    checks.extend(Report::of(home).map(|model| match &model.problem {
-        Some(problem) => {
-            Check::problem("model", format!("{}; {}", model.summary(), problem.what), &problem.fix)
-        }
-        None => Check::ok("model", model.summary()),
-    }));
+    checks.extend(check_model(home));
 
     if arguments.json {
         say_json(&checks)?;
@@ -136,6 +128,21 @@ fn check_store(home: &Home) -> Check {
     }
 }
 
+pub fn check_settings(config: Config) -> Vec<Check> {
+    let fix = "correct that line; until then the default applies";
+    config.faults.into_iter().map(|fault| Check::problem("settings", fault, fix)).collect()
+}
+
+pub fn check_model(home: &Home) -> Vec<Check> {
+    let check = |model: Report| match &model.problem {
+        Some(problem) => {
+            Check::problem("model", format!("{}; {}", model.summary(), problem.what), &problem.fix)
+        }
+        None => Check::ok("model", model.summary()),
+    };
+    Report::of(home).map(check).into_iter().collect()
+}
+
 /// Having no encoder is a choice; having one that does not work is a problem.
 fn check_encoder(home: &Home) -> Check {
     match encoder::verified(home, &Config::load(home)) {
@@ -177,7 +184,7 @@ fn check_rules(home: &Home, machine: &Machine) -> Vec<Check> {
     checks
 }
 
-fn check_capture(home: &Home) -> Vec<Check> {
+pub fn check_capture(home: &Home) -> Vec<Check> {
     let health = State::of(home).health();
     let failed = health.failed_captures();
     let mut checks = vec![match (failed.last(), health.last_capture) {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use crosslore_memory::Project;
 
 use super::Check;
 use crate::home::Home;
@@ -32,8 +33,19 @@ fn checks(home: &Home) -> Result<Vec<Check>> {
         return Ok(Vec::new());
     };
     let key = check_key(&membership);
-    let failure = report.last_error.as_ref().filter(|_| key.fix.is_none());
-    let failure = membership.hold(&project).map(|hold| hold.to_string()).or(failure.cloned());
+    let sync = check_sync(&membership, &project, &report, key.fix.is_none());
+    Ok([key].into_iter().chain(check_file(home)).chain(sync).collect())
+}
+
+/// A bad key explains the last error better than that error does.
+pub fn check_sync(
+    membership: &Membership,
+    project: &Project,
+    report: &Report,
+    is_key_good: bool,
+) -> Vec<Check> {
+    let failure = report.last_error.as_ref().filter(|_| is_key_good);
+    let failure = membership.hold(project).map(|hold| hold.to_string()).or(failure.cloned());
     let sync = match (failure, report.last_sync) {
         (Some(failure), _) => {
             Check::problem("sync", failure, "see to that, and run `crosslore sync`")
@@ -42,7 +54,7 @@ fn checks(home: &Home) -> Result<Vec<Check>> {
         (_, None) => Check::note("sync", "it has not run yet".into()),
     };
     let remarks = report.remarks().into_iter().map(|remark| Check::note("sync", remark));
-    Ok([key, sync].into_iter().chain(check_file(home)).chain(remarks).collect())
+    [sync].into_iter().chain(remarks).collect()
 }
 
 fn check_key(membership: &Membership) -> Check {

@@ -141,28 +141,23 @@ impl Local {
         let told = rules::for_briefing(&self.home, store, project, Some(&client.agent));
         let (rules, team_rules) = (told.own.as_str(), told.team.as_str());
         let (config, agent) = (Config::load(&self.home), Some(client.agent.as_str()));
-        let most = config.number(&config::BRIEFING_TOKENS);
+        let tokens = config.number(&config::BRIEFING_TOKENS);
         let deadline = Some(Instant::now() + PATIENCE);
         let state = &State::of(&self.home);
         Arrivals { state, store: &self.hurried_store()?, project, look: Look::Full, deadline }
             .take(&config);
         team::pull_if_old(&self.home, &self.hurried_store()?, project, Instant::now() + PATIENCE);
         worker::wake_for_sync(&self.home);
-        for tokens in (200..=most.min(room / 4)).rev().step_by(100) {
-            let request = BriefingRequest {
-                agent,
-                tokens,
-                instructions,
-                rules,
-                team_rules,
-                ..Default::default()
-            };
-            let text = briefing::checked(store, project, &request, deadline)?.text;
-            if text.encode_utf16().count() <= room {
-                return Ok(Some(text));
-            }
-        }
-        Ok(None)
+        let request = BriefingRequest {
+            agent,
+            tokens,
+            instructions,
+            rules,
+            team_rules,
+            ..Default::default()
+        };
+        let fitting = briefing::fitting(store, project, &request, room, deadline)?;
+        Ok(fitting.map(|(briefing, _)| briefing.text))
     }
 
     fn catch_up(&self, project: &Project) -> Result<()> {

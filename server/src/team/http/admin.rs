@@ -14,7 +14,7 @@ use tokio::sync::Semaphore;
 
 use super::input::{Body, Parameters};
 use super::visit::Visit;
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 use crate::team::{Authority, Ledger};
 
 type Answer<T> = Result<Json<T>, Problem>;

@@ -11,8 +11,8 @@ use serde::Deserialize;
 
 use super::input::{Body, Parameters};
 use super::visit::Visit;
+use crate::problem::Problem;
 use crate::team::ledger::{Parcel, Space};
-use crate::team::problem::Problem;
 
 /// For one member in one project. Each personal code takes two.
 const MAX_PERSONAL_SPACES: usize = 32;

@@ -15,8 +15,7 @@ use serde_json::{Value, json};
 
 use super::gate::{Gate, pace};
 use super::visit::blocking;
-use crate::team::ledger::Unreachable;
-use crate::team::problem::Problem;
+use crate::problem::{Problem, Unreachable};
 
 pub const ROUTES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 /// A probe gets its answer before it gives up itself.

@@ -5,7 +5,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::de::DeserializeOwned;
 
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 /// A JSON body, whatever its content type says: no browser can send a key unasked.
 pub struct Body<T>(pub T);

@@ -17,7 +17,7 @@ use serde::de::IgnoredAny;
 use super::tools::Shared;
 use super::visit::Visit;
 use crate::mcp::{Server, label};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub fn routes() -> Router {
     Router::new().route("/mcp", post(answer))

@@ -1,6 +1,7 @@
 //! HTTP: the routes, and what a request passes on its way to them.
 
 mod admin;
+mod dashboard;
 mod events;
 mod gate;
 mod health;
@@ -21,7 +22,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 
-use super::problem::Problem;
+use crate::problem::Problem;
 use gate::Gate;
 pub use gate::Host;
 pub use serve::{Settings, serve};
@@ -39,6 +40,7 @@ fn router(gate: &Arc<Gate>) -> Router {
             "/openapi.json",
             get(description).route_layer(from_fn_with_state(Arc::clone(gate), gate::pace)),
         )
+        .merge(dashboard::routes(Arc::clone(gate)))
         .merge(health::routes(Arc::clone(gate)))
         .fallback(async || Problem::not_found("there is no such route; /openapi.json lists them"))
         .method_not_allowed_fallback(async || {

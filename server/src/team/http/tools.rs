@@ -13,8 +13,8 @@ use super::visit::Visit;
 use crate::arguments::Arguments;
 use crate::host::{Caller, Surroundings, TimelineRequest, Welcome};
 use crate::mcp::{Backend, UNKNOWN_CLIENT};
+use crate::problem::{Problem, as_refusal};
 use crate::team::briefing;
-use crate::team::problem::{Problem, as_refusal};
 use crate::tools::{self, Call, Tool};
 
 const NO_HISTORY: &str = "A team's server has only facts. Sessions and file edits stay on each \

@@ -8,8 +8,8 @@ use axum::http::request::Parts;
 use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Member, Role};
 
+use crate::problem::Problem;
 use crate::team::Node;
-use crate::team::problem::Problem;
 
 /// To tell the sender why it failed, a closure's error is a [`Problem`].
 #[derive(Clone)]

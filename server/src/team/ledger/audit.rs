@@ -6,7 +6,7 @@ use crosslore_memory::team::wire::Member;
 
 use super::sql::{Sql, values};
 use super::{Authority, Ledger, chains, now, timestamp};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 /// One chain of the audit log.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

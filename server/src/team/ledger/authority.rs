@@ -6,7 +6,7 @@ use crosslore_memory::team::wire::{Member, Role};
 
 use super::sql::{Sql, values};
 use super::{Actor, Deed, Trail, audit};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub struct Authority(Option<Member>);
 

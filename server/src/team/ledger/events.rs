@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use crosslore_memory::team::wire::{Head, MAX_EVENTS, MAX_REQUEST_BYTES, Member, Numbered};
+use jiff::Timestamp;
 
 use super::sql::{Row, values};
 use super::{Ledger, chains};
@@ -31,6 +32,14 @@ impl Space {
 }
 
 impl Ledger {
+    /// Who has changed the project's facts, and when they last did. The latest first.
+    pub(crate) fn last_writes(&self, project: &str) -> Result<Vec<(String, Timestamp)>> {
+        let query = "SELECT author, max(received_at) FROM events WHERE space = $1
+                     GROUP BY author ORDER BY 2 DESC LIMIT 100";
+        let read = |row: &mut Row| Ok((row.text()?, super::timestamp(row.integer()?)));
+        self.read(|sql| sql.rows(query, &values![&Space::shared(project).name], read))
+    }
+
     pub(crate) fn head(&self, space: &Space) -> Result<Head> {
         self.read(|sql| chains::head(sql, &space.name))
     }

@@ -5,13 +5,16 @@ use crosslore_memory::team::admin::{IssuedKey, KeyRecord, NewKey, is_same_name, 
 use crosslore_memory::team::wire::{KEY_PREFIX, Member};
 
 use super::projects::{self, name};
-use super::sql::{Sql, values};
+use super::sql::{Row, Sql, values};
 use super::{Authority, Deed, Ledger, Trail, audit, now, random, sha256_hex, timestamp};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub(super) const CREATE: &str = "key.create";
 pub(super) const REVOKE: &str = "key.revoke";
 pub(super) const ORIGIN: &str = "project.origin";
+pub(super) const SELECT_MEMBERS: &str =
+    "SELECT keys.id, person, role, projects.name, projects.id, workspace, rules, origin, revoked_at
+     FROM keys JOIN projects ON projects.id = project JOIN workspaces ON workspaces.name = workspace";
 
 impl Ledger {
     /// Makes the project too, if it is new. The key is never seen again.
@@ -72,25 +75,8 @@ impl Ledger {
 
     /// Whose key this is, and whether it was revoked.
     pub(crate) fn member(&self, key: &str) -> Result<Option<(Member, bool)>> {
-        let query = "SELECT keys.id, person, role, projects.name, projects.id, workspace, rules,
-                            origin, revoked_at
-                     FROM keys JOIN projects ON projects.id = project
-                     JOIN workspaces ON workspaces.name = workspace WHERE hash = $1";
-        self.read(|sql| {
-            sql.row(query, &values![&sha256_hex(key)], |row| {
-                let member = Member {
-                    key: row.text()?,
-                    user: row.text()?,
-                    role: row.text()?.parse()?,
-                    project: row.text()?,
-                    project_id: row.text()?,
-                    workspace: row.text()?,
-                    rules: row.text()?,
-                    origin: row.optional_text()?,
-                };
-                Ok((member, row.optional_integer()?.is_some()))
-            })
-        })
+        let query = format!("{SELECT_MEMBERS} WHERE hash = $1");
+        self.read(|sql| sql.row(&query, &values![&sha256_hex(key)], read_member))
     }
 
     /// Sets the origin of the member's project, unless it has one, and gives the one that holds.
@@ -107,6 +93,21 @@ impl Ledger {
             Ok(sql.row(get, &values![&member.project_id], |row| row.text())?.unwrap_or_default())
         })
     }
+}
+
+/// With whether the key was revoked.
+pub(super) fn read_member(row: &mut Row) -> Result<(Member, bool)> {
+    let member = Member {
+        key: row.text()?,
+        user: row.text()?,
+        role: row.text()?.parse()?,
+        project: row.text()?,
+        project_id: row.text()?,
+        workspace: row.text()?,
+        rules: row.text()?,
+        origin: row.optional_text()?,
+    };
+    Ok((member, row.optional_integer()?.is_some()))
 }
 
 /// Those within reach, each with its project's id.

@@ -9,6 +9,7 @@ mod chains;
 mod events;
 mod intake;
 mod keys;
+mod logins;
 mod postgres;
 mod projects;
 mod rules;
@@ -20,13 +21,13 @@ mod verify;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 
+use crate::secret::{random, sha256_hex};
 pub use audit::{Actor, Deed, Trail};
 pub use authority::Authority;
 pub use events::Space;
 pub use intake::Parcel;
-pub use sql::Unreachable;
+pub use logins::LOGIN_SECONDS;
 use sql::{Database, Sql, Work, values};
 pub use upkeep::Progress;
 
@@ -108,15 +109,4 @@ fn now() -> i64 {
 /// A time that was tampered with is for `verify` to find.
 fn timestamp(milliseconds: i64) -> jiff::Timestamp {
     jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
-}
-
-fn sha256_hex(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Hex digits, two for each byte.
-fn random(bytes: usize) -> Result<String> {
-    let mut bytes = vec![0; bytes];
-    getrandom::fill(&mut bytes).ok().context("the system gave no random numbers")?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }

@@ -7,7 +7,7 @@ use crosslore_memory::team::wire::is_name;
 
 use super::sql::{Sql, values};
 use super::{Authority, Ledger, random, rules};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub(super) const CREATE: &str = "project.create";
 pub(super) const MOVE: &str = "project.move";

@@ -6,7 +6,7 @@ use crosslore_memory::team::admin::{MAX_RULES_BYTES, NewRules, TeamRules};
 
 use super::sql::{Sql, values};
 use super::{Authority, Ledger, projects, sha256_hex};
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub(super) const SET: &str = "rules.set";
 
@@ -18,11 +18,25 @@ impl Ledger {
 
     /// Empty text removes them.
     pub fn set_rules(&self, authority: &Authority, new: &NewRules) -> Result<TeamRules> {
+        self.replace_rules(authority, new, None)
+    }
+
+    /// `seen` is a hash of the rules that the new ones were made from.
+    pub(crate) fn replace_rules(
+        &self,
+        authority: &Authority,
+        new: &NewRules,
+        seen: Option<&str>,
+    ) -> Result<TeamRules> {
         let rules = checked(&new.rules)?;
         self.administer(|sql| {
             let TeamRules { workspace, rules: old } =
                 current(sql, authority, new.workspace.as_deref())?;
             if rules != old {
+                if seen.is_some_and(|seen| seen != sha256_hex(&old)) {
+                    let message = "someone changed the rules while you were editing them";
+                    return Err(Problem::outdated(message).into());
+                }
                 let query = "UPDATE workspaces SET rules = $1 WHERE name = $2";
                 sql.run(query, &values![&rules, &workspace])?;
                 for project in

@@ -25,6 +25,14 @@ CREATE TABLE keys (
     revoked_at BIGINT
 );
 
+-- The keys that each browser has signed in with, by a hash of its cookie.
+CREATE TABLE logins (
+    hash TEXT NOT NULL,
+    key_id TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    PRIMARY KEY (hash, key_id)
+);
+
 CREATE TABLE events (
     space TEXT NOT NULL,
     seq BIGINT NOT NULL,

@@ -154,13 +154,3 @@ pub fn transact(sql: &mut dyn Sql, begin: &str, work: Work) -> Result<()> {
         .and_then(|()| sql.script("COMMIT"));
     outcome.inspect_err(|_| drop(sql.script("ROLLBACK")))
 }
-
-/// The database is down, or too busy. The same request may work later.
-#[derive(Debug)]
-pub struct Unreachable;
-
-impl std::fmt::Display for Unreachable {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("could not reach the database")
-    }
-}

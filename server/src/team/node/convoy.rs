@@ -6,8 +6,8 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 
+use crate::problem::Problem;
 use crate::team::lock;
-use crate::team::problem::Problem;
 
 pub struct Convoy<Job, Done> {
     state: Mutex<State<Job, Done>>,

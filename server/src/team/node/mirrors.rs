@@ -14,9 +14,9 @@ use jiff::Timestamp;
 
 use super::convoy::Convoy;
 use super::readers::Readers;
+use crate::problem::Problem;
 use crate::team::ledger::{Ledger, Parcel, Space};
 use crate::team::lock;
-use crate::team::problem::Problem;
 
 /// After so long unused, a mirror's files are closed.
 const IDLE: Duration = Duration::from_secs(60);

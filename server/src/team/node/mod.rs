@@ -1,6 +1,7 @@
 //! A node: one running server. All that it keeps beside the ledger can be thrown away.
 
 mod convoy;
+mod findings;
 mod folder;
 mod mirrors;
 mod readers;
@@ -32,6 +33,7 @@ pub struct Node {
     /// By project id.
     mirrors: Mutex<HashMap<String, Arc<Mirrors>>>,
     pushes: Mutex<HashMap<Space, Arc<Pushes>>>,
+    checked: findings::Checked,
 }
 
 impl Node {
@@ -39,8 +41,8 @@ impl Node {
     pub fn new(ledger: Ledger, folder: &Path, encoder: Option<Arc<dyn Encoder>>) -> Result<Self> {
         let folder = Folder::claim(&folder.join("mirrors"))
             .with_context(|| format!("could not write in {}", folder.display()))?;
-        let (mirrors, pushes) = Default::default();
-        Ok(Self { ledger, folder, encoder, mirrors, pushes })
+        let (mirrors, pushes, checked) = Default::default();
+        Ok(Self { ledger, folder, encoder, mirrors, pushes, checked })
     }
 
     pub(super) fn has_encoder(&self) -> bool {

@@ -6,20 +6,18 @@ use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::http::StatusCode;
-use crosslore_memory::team::wire::MAX_REQUEST_BYTES;
 use tokio::time::{Instant, timeout_at};
 
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 /// A sender who keeps this pace never runs out of time.
 const MIN_BYTES_A_SECOND: u32 = 8 << 10;
 
-pub async fn receive(mut body: Body, patience: Duration) -> Result<Body, Problem> {
+pub async fn receive(mut body: Body, most: usize, patience: Duration) -> Result<Body, Problem> {
     let (mut bytes, mut deadline) = (Vec::new(), Instant::now() + patience);
     loop {
-        if body.size_hint().lower().saturating_add(bytes.len() as u64) > MAX_REQUEST_BYTES as u64 {
-            let message =
-                format!("the body is over {} MiB; send it in parts", MAX_REQUEST_BYTES >> 20);
+        if body.size_hint().lower().saturating_add(bytes.len() as u64) > most as u64 {
+            let message = format!("the body is over {} MiB; send it in parts", most >> 20);
             return Err(Problem::too_large("body", message));
         }
         let frame = poll_fn(|context| Pin::new(&mut body).poll_frame(context));

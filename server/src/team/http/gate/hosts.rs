@@ -12,7 +12,7 @@ use axum::http::header::{HOST, ORIGIN};
 use axum::http::uri::Authority;
 use axum::http::{StatusCode, Uri, Version};
 
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 /// A name or an address, with no port.
 #[derive(Clone, Debug, PartialEq)]

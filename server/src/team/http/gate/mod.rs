@@ -13,19 +13,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::Extension;
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use crosslore_memory::team::wire::{API_VERSION, Member};
+use crosslore_memory::team::wire::{API_VERSION, MAX_REQUEST_BYTES, Member};
 
 use super::Settings;
 use super::listener::Peer;
 use super::metrics::Metrics;
 use super::visit::{Visit, blocking};
+use crate::dashboard::request::MAX_FORM_BYTES;
+use crate::problem::Problem;
 use crate::team::Node;
-use crate::team::problem::Problem;
 pub use hosts::Host;
 use rate::Rate;
 use refusals::Refusals;
@@ -45,9 +47,9 @@ pub struct Gate {
 
 /// On a response: whose key the request had, and whether its body was read.
 #[derive(Clone, Default)]
-struct Admission {
-    member: Option<Member>,
-    is_read: bool,
+pub struct Admission {
+    pub member: Option<Member>,
+    pub is_read: bool,
 }
 
 impl Gate {
@@ -61,6 +63,19 @@ impl Gate {
             strangers: Rate::new(settings.keyless_rate, "without a good key"),
             refusals: Refusals::new(),
         }
+    }
+
+    pub fn pace_member(&self, member: &Member) -> Result<(), Problem> {
+        self.members.check(&member.key)
+    }
+
+    pub fn pace_stranger(&self, peer: &Peer) -> Result<(), Problem> {
+        self.strangers.check(&peer.address)
+    }
+
+    /// A form is read before its sender is known, so it has a lower limit.
+    pub async fn receive_form(&self, body: Body) -> Result<Body, Problem> {
+        body::receive(body, MAX_FORM_BYTES, self.timeout).await
     }
 
     /// For now and then, and for the end.
@@ -80,7 +95,7 @@ pub async fn admit(
     let ((mut parts, body), mut admission) = (request.into_parts(), Admission::default());
     let unauthorized = |code, message| {
         let problem = || Problem::new(StatusCode::UNAUTHORIZED, code, message);
-        gate.strangers.check(&peer.address).err().unwrap_or_else(problem)
+        gate.pace_stranger(&peer).err().unwrap_or_else(problem)
     };
     let answer = async {
         let key = bearer(&parts.headers).ok_or_else(|| {
@@ -97,9 +112,9 @@ pub async fn admit(
             let message = "the key was revoked; ask an admin for a new one";
             return Err(unauthorized("revoked_key", message));
         }
-        gate.members.check(&member.key)?;
+        gate.pace_member(&member)?;
         check_version(&parts.headers)?;
-        let body = body::receive(body, gate.timeout).await?;
+        let body = body::receive(body, MAX_REQUEST_BYTES, gate.timeout).await?;
         admission.is_read = true;
         parts.extensions.insert(Visit { node: Arc::clone(&gate.node), member });
         Ok(peer.seat.keep_during(next.run(Request::from_parts(parts, body))).await)
@@ -114,7 +129,7 @@ pub async fn pace(
     request: Request,
     next: Next,
 ) -> Result<Response, Problem> {
-    gate.strangers.check(&peer.address)?;
+    gate.pace_stranger(&peer)?;
     Ok(next.run(request).await)
 }
 

@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use axum::http::StatusCode;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 pub struct Rate<Sender: Clone + Eq + Hash> {
     limiter: DefaultKeyedRateLimiter<Sender>,

@@ -14,11 +14,11 @@ use serde_json::json;
 
 use super::refusals::Refusal;
 use super::{Admission, Gate, hosts};
+use crate::problem::Problem;
 use crate::team::http::health;
 use crate::team::http::listener::Peer;
 use crate::team::ledger::{Actor, Trail};
 use crate::team::log::{self, Level};
-use crate::team::problem::Problem;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS", "PATCH"];
 

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 
 use super::describe;
 use super::fields::{check_fact, check_no_secret};
+use crate::problem::Problem;
 use crate::team::http::input::{Body, check_shared};
 use crate::team::http::visit::Visit;
-use crate::team::problem::Problem;
 
 const MAX_MESSAGES: usize = 1000;
 /// Each is compared with the known facts, while the project's other writers wait.

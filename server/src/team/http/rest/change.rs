@@ -12,9 +12,9 @@ use serde_json::{Value, json};
 
 use super::describe;
 use super::fields::{check_fact, check_words, spelled};
+use crate::problem::{Problem, as_refusal};
 use crate::team::http::input::Body;
 use crate::team::http::visit::Visit;
-use crate::team::problem::{Problem, as_refusal};
 use crate::tools::outdates_reason;
 
 /// A shorter one is a prefix, and a program must not change a fact by chance.

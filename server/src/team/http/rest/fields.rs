@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use crosslore_memory::find_secret;
 use crosslore_memory::team::messages::{MAX_FACT_CHARS, as_stored};
 
-use crate::team::problem::Problem;
+use crate::problem::Problem;
 
 /// The value that was given under any of a field's names, and that name.
 pub fn spelled<const N: usize>(

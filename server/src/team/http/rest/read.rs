@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::describe;
 use super::fields::count;
+use crate::problem::Problem;
 use crate::team::briefing;
 use crate::team::http::input::{Body, Parameters};
 use crate::team::http::visit::Visit;
-use crate::team::problem::Problem;
 
 const HITS: usize = 10;
 const MAX_HITS: usize = 100;

@@ -13,7 +13,8 @@ use r2d2::Pool;
 use r2d2_postgres::PostgresConnectionManager;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{Database, Row, Sql, Unreachable, Value, Work, transact, values};
+use super::sql::{Database, Row, Sql, Value, Work, transact, values};
+use crate::problem::Unreachable;
 
 const MAX_CONNECTIONS: u32 = 10;
 const PATIENCE: Duration = Duration::from_secs(5);

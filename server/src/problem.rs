@@ -9,7 +9,15 @@ use axum::response::{IntoResponse, Response};
 use crosslore_memory::team::wire::{Cause, Failure};
 use crosslore_memory::{Fault, redact};
 
-use super::ledger::Unreachable;
+/// The database is down, or too busy. The same request may work later.
+#[derive(Debug)]
+pub struct Unreachable;
+
+impl fmt::Display for Unreachable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("could not reach the database")
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -43,6 +51,11 @@ impl Problem {
 
     pub fn not_found(message: impl fmt::Display) -> Self {
         Self::new(StatusCode::NOT_FOUND, "not_found", message)
+    }
+
+    /// What was to be changed is no longer as the sender saw it.
+    pub fn outdated(message: impl fmt::Display) -> Self {
+        Self::new(StatusCode::CONFLICT, "outdated", message)
     }
 
     pub fn about(self, field: &str) -> Self {
