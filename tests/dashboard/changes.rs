@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::support::dashboard::Ui;
 use crate::support::{Chat, files_holding, in_repository, made_up_token, texts};
-use crate::team::rig::{Database, Machine, Team};
+use crate::team::rig::{Database, Machine, Team, sync_all};
 use crate::{assert_holds, assert_lacks};
 
 #[test]
@@ -68,7 +68,7 @@ fn a_change_of_scope_shares_only_the_words_that_are_meant() {
     let [ana, bob] = ["ana", "bob"].map(|user| Machine::of(&team, user, "writer"));
     let private = ana.run(&["add", "Deploy from quokka's laptop", "--scope", "personal"]);
     let (shared, bobs) = (ana.add("Tag each release"), bob.add("Squash before a merge"));
-    [&bob, &ana].map(Machine::sync);
+    sync_all(&[&bob, &ana]);
     let mut ui = Ui::start(&ana.sandbox, &ana.app);
     let tab = ui.sign_in();
     let to =
@@ -76,7 +76,7 @@ fn a_change_of_scope_shares_only_the_words_that_are_meant() {
     assert_eq!(to(&private, "Deploy from CI", "project").status, 303);
     assert_eq!(to(&shared, "Tag each release for quokka", "personal").status, 303);
     assert_holds!(to(&bobs, "Squash before a merge", "personal").text(), "take it from the team");
-    [&ana, &bob].map(Machine::sync);
+    sync_all(&[&ana, &bob]);
     assert_eq!(bob.texts(), ["Deploy from CI", "Squash before a merge"]);
     assert_lacks!(team.get(&team.key("app", "cy", "reader"), "/v1/events").text, "quokka");
 }
@@ -86,10 +86,10 @@ fn one_of_two_edits_is_kept_in_review() {
     let team = Team::start(Database::Sqlite);
     let [ana, bob] = ["ana", "bob"].map(|user| Machine::of(&team, user, "writer"));
     let id = ana.add("Deploy on Tuesdays");
-    [&ana, &bob].map(Machine::sync);
+    sync_all(&[&ana, &bob]);
     ana.run(&["update", &id, "Deploy on Mondays"]);
     bob.run(&["update", &id, "Deploy on Fridays"]);
-    [&bob, &ana].map(Machine::sync);
+    sync_all(&[&bob, &ana]);
     let mut ui = Ui::start(&ana.sandbox, &ana.app);
     let tab = ui.sign_in();
     let review = tab.page("/ui/review");

@@ -78,7 +78,7 @@ fn the_timeline_marks_only_close_edits_by_two_sessions() {
         let collisions = without_tags(page.between("id=\"collisions\">", "</ul>"));
         assert_holds!(collisions, "src/money.tsClaude CodethenCodex3 min later");
         assert_eq!(collisions.matches("src/").count(), 1);
-        assert_holds!(page.text(), "14 sessions, 44 file edits");
+        assert_holds!(page.text(), "14 sessions, 40 file edits");
     }
     assert_holds!(tab.page("/ui/timeline?until=2020-01-01").text(), "Nothing in this period");
 }

@@ -57,8 +57,8 @@ impl Store {
              FROM sessions WHERE space IN ({own}) AND agent != ?"
         );
         let facts = format!(
-            "SELECT created_at FROM versions WHERE +{} AND scope != 'global'
-             AND standing = 'current' AND +status = 'active' ORDER BY at DESC LIMIT 1",
+            "SELECT max(created_at) FROM versions NOT INDEXED WHERE {} AND scope != 'global'
+             AND standing = 'current' AND status = 'active'",
             project.holds()
         );
         let turn: Option<i64> = self.memory.value(&turns, [Parcel::DOCUMENT])?;

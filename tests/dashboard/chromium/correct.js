@@ -23,7 +23,7 @@ await look(page, "editor");
 await press("Enter");
 await sees(page, "Saved.");
 const { id } = fact("may send a webhook twice");
-assert.match(page.url(), /q=webho$/);
+assert.match(page.url(), /q=webho&status=active$/);
 
 // An edit that meets a newer version loses neither.
 await keyboard.press("e");

@@ -15,7 +15,7 @@ const faults = [];
 export async function open(address) {
   const context = await browser.newContext({ viewport: WIDE, baseURL: new URL(address).origin });
   const page = await context.newPage();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   page.on("console", (line) => ["error", "warning"].includes(line.type()) && faults.push(line.text()));
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());

@@ -100,3 +100,7 @@ impl Machine {
         rusqlite::Connection::open(file).unwrap().execute_batch(sql).unwrap();
     }
 }
+
+pub fn sync_all(machines: &[&Machine]) {
+    machines.iter().for_each(|machine| drop(machine.sync()));
+}

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 pub use self::postgres::Cluster;
 use crate::support::Sandbox;
-pub use machine::Machine;
+pub use machine::{Machine, sync_all};
 pub use node::{Answer, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,15 +10,11 @@ mod simulation;
 
 use std::process::Output;
 
-use super::rig::{Machine, Team};
+use super::rig::{Team, sync_all};
 use crate::support::files_holding;
 
 /// The tables that a write changes.
 const TABLES: [&str; 3] = ["events", "chains", "audit"];
-
-fn sync_all(machines: &[&Machine]) {
-    machines.iter().for_each(|machine| drop(machine.sync()));
-}
 
 /// Both streams.
 fn printed(output: &Output) -> String {

@@ -99,5 +99,6 @@ fn shown(doctor::Check { subject, level, what, fix }: doctor::Check) -> Check {
         doctor::Level::Note => Level::Note,
         doctor::Level::Problem => Level::Problem,
     };
-    Check { fix, ..Check::new(subject, level, what) }
+    let (first, rest) = subject.split_at(1);
+    Check { fix, ..Check::new(first.to_uppercase() + rest, level, what) }
 }

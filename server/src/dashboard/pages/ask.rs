@@ -6,8 +6,8 @@ use maud::{Markup, html};
 
 use crate::dashboard::View;
 use crate::dashboard::parts::{
-    Icon, Page, Section, agent, ago, badges, byline, degraded, empty, heading, origin, select,
-    title_of,
+    Icon, Page, Section, agent, ago, badges, byline, degraded, empty, heading, origin,
+    project_title, select, title_of,
 };
 use crate::dashboard::request::{Link, Visitor};
 use crate::parse_since;
@@ -106,7 +106,7 @@ fn row(visitor: &Visitor, hit: &Hit, names_project: bool) -> Markup {
                             (agent(&turn.agent)) (ago(turn.at))
                         },
                     }
-                    @if let Some(project) = hit.project.as_ref().filter(|_| names_project) { span { (project) } }
+                    @if let Some(project) = hit.project.as_ref().filter(|_| names_project) { span { (project_title(project)) } }
                     @if let Some(via) = &hit.via { span { "via " (via) } }
                     (origin(&hit.origin))
                 }

@@ -8,7 +8,7 @@ use crate::dashboard::parts::{
     Icon, Page, Section, callout, count, empty, heading, number, prose, tab,
 };
 use crate::dashboard::request::Visitor;
-use crate::dashboard::{Preview, View};
+use crate::dashboard::{Audience, Preview, View};
 
 pub fn page(view: View) -> Result<Page> {
     let (visitor, mut audiences) = (view.visitor, view.site.audiences()?);
@@ -19,14 +19,7 @@ pub fn page(view: View) -> Result<Page> {
     let lead = html! { "Exactly what the next session of " (audience.title) " is told." };
     let content = html! {
         (heading("Briefing", lead, html! {}))
-        @if audiences.len() > 1 {
-            nav.tabs aria-label="Agents" {
-                @for other in &audiences {
-                    @let label = html! { span.faint[!other.is_wired] { (other.title) } };
-                    (tab(&visitor.link("briefing").with("agent", other.name), other.name == audience.name, label))
-                }
-            }
-        }
+        @if audiences.len() > 1 { (tabs(visitor, &audiences, audience)) }
         @if let Some(hindrance) = &hindrance { (callout("warn", prose(hindrance))) }
         @if briefing.text.is_empty() {
             (empty(Icon::Briefing, "Nothing to brief", "Active facts are briefed, unless the agent's instruction files say them already. Add one under Memory, or accept one under Review."))
@@ -37,6 +30,22 @@ pub fn page(view: View) -> Result<Page> {
         }
     };
     Ok(Page::new(Section::Briefing, "Briefing", content))
+}
+
+/// The agents that are not wired in wait behind a link.
+fn tabs(visitor: &Visitor, audiences: &[Audience], chosen: &Audience) -> Markup {
+    let (page, shows_all) = (visitor.link("briefing"), !chosen.is_wired);
+    html! {
+        nav.tabs aria-label="Agents" {
+            @for other in audiences.iter().filter(|it| it.is_wired || shows_all) {
+                @let label = html! { span.faint[!other.is_wired] { (other.title) } };
+                (tab(&page.with("agent", other.name), other.name == chosen.name, label))
+            }
+            @if let Some(next) = audiences.iter().find(|it| !it.is_wired && !shows_all) {
+                (tab(&page.with("agent", next.name), false, html! { span.faint { "Other agents…" } }))
+            }
+        }
+    }
 }
 
 fn size(briefing: &Briefing, budget: usize) -> Markup {

@@ -139,8 +139,12 @@ fn details(fact: &Fact, said: &Fact, from: &Origin, symbols: &[Symbol]) -> Marku
             @if let Some(session) = &said.session { dt { "Session" } dd { code { (session) } } }
             @if from.link.is_some() || from.title.is_some() { dt { "From" } dd { (origin(from)) } }
             dt { "Created" } dd { (ago(fact.created_at)) }
-            dt { "Said again" } dd { (count(repeats as usize, "time")) }
-            dt { "Used" } dd { "Found by a search on " (count(uses as usize, "day")) }
+            dt { "Said again" } dd { @if repeats == 0 { "Not yet" } @else { (count(repeats as usize, "time")) } }
+            dt { "Used" }
+            dd {
+                @if uses == 0 { "Not found by a search yet" }
+                @else { "Found by a search on " (count(uses as usize, "day")) }
+            }
             @if let Some(at) = expiry { dt { "Expires" } dd { (ago(at)) ", unless it is used" } }
             dt { "Files" }
             dd {

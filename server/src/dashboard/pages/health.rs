@@ -3,9 +3,7 @@
 use crosslore_memory::team::wire::Role;
 use maud::{Markup, html};
 
-use crate::dashboard::parts::{
-    Page, Section, ago, capitalized, count, heading, prose, sentence_of, tab,
-};
+use crate::dashboard::parts::{Page, Section, ago, count, heading, prose, sentence_of, tab};
 use crate::dashboard::request::Visitor;
 use crate::dashboard::{Check, Checks, Level};
 
@@ -59,7 +57,7 @@ fn row(Check { subject, level, what, fix, last }: &Check) -> Markup {
     html! {
         li.row.check {
             span { span.badge.(class) { (word) } }
-            strong { (capitalized(subject)) }
+            strong { (subject) }
             .words {
                 p { (sentence_of(what)) }
                 @if let Some(fix) = fix { p.why { span { "Fix: " } (prose(fix)) "." } }

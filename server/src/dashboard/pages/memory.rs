@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use crate::dashboard::View;
 use crate::dashboard::parts::{
     Control, Icon, Page, Section, capitalized, count, degraded, empty, fact_row, heading, number,
-    offset_pager, select, tab, title_of,
+    offset_pager, project_title, select, tab, title_of,
 };
 use crate::dashboard::request::Visitor;
 
@@ -79,7 +79,7 @@ fn lead(visitor: &Visitor, catalogue: &Catalogue) -> Markup {
     let with = |status| catalogue.statuses.get(&status).copied().unwrap_or(0);
     let waiting = with(Status::Candidate) + with(Status::Quarantined);
     html! {
-        (count(with(Status::Active), "active fact")) " about " (visitor.project.name) "."
+        (count(with(Status::Active), "active fact")) " about " (project_title(&visitor.project.name)) "."
         @if waiting > 0 {
             " " a href=(visitor.link("review")) { (number(waiting)) " more to review" } "."
         }

@@ -2,7 +2,7 @@
 
 use maud::{DOCTYPE, Markup, html};
 
-use super::{Icon, csrf, logo};
+use super::{Icon, csrf, logo, project_title};
 use crate::dashboard::assets;
 use crate::dashboard::request::{Link, Visitor};
 
@@ -93,7 +93,7 @@ pub fn document(visitor: &Visitor, Page { section, title, content, notice }: Pag
             form.buttons method="dialog" { button.button { "Close" } }
         }
     };
-    bare_document(&format!("{title} · {}", visitor.project.name), body)
+    bare_document(&format!("{title} · {}", project_title(&visitor.project.name)), body)
 }
 
 fn sidebar(visitor: &Visitor, current: Section) -> Markup {
@@ -137,13 +137,13 @@ fn switcher(visitor: &Visitor, page: &str) -> Markup {
     html! {
         details.switcher {
             summary aria-label={ "Project: " (visitor.project.name) } {
-                span { (visitor.project.name) } (Icon::Switch)
+                span { (project_title(&visitor.project.name)) } (Icon::Switch)
             }
             .menu {
                 @for choice in &visitor.choices {
                     a href=(Link::to(page).with("project", &choice.key))
                         aria-current=[(choice.key == visitor.project.key).then_some("true")] {
-                        strong { (choice.name) } small { (choice.place) }
+                        strong { (project_title(&choice.name)) } small { (choice.place) }
                     }
                 }
                 @if visitor.is_on_a_server() {

@@ -13,7 +13,8 @@ pub use fact::{badges, byline, fact_row, sentence};
 pub use frame::{Page, Section, bare_document, document};
 pub use icon::{Icon, logo};
 pub use text::{
-    agent, ago, capitalized, count, number, origin, prose, sentence_of, title_of, tone,
+    agent, ago, capitalized, count, number, origin, project_title, prose, sentence_of, title_of,
+    tone,
 };
 
 use super::request::Link;

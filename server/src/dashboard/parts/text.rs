@@ -27,6 +27,12 @@ pub fn prose(text: &str) -> Markup {
     }
 }
 
+/// A project is named by its remote or its folder, whose end is enough to tell it by.
+pub fn project_title(name: &str) -> &str {
+    let parts: Vec<_> = name.split(['/', '\\']).collect();
+    parts.last().filter(|_| parts.len() > 2).unwrap_or(&name)
+}
+
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
