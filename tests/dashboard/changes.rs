@@ -100,3 +100,29 @@ fn one_of_two_edits_is_kept_in_review() {
     assert_eq!(ana.texts(), ["Deploy on Mondays"]);
     assert_holds!(tab.page("/ui/health").text(), "as ana (writer)", "Waiting for the next sync");
 }
+
+#[test]
+fn forgetting_a_fact_that_was_moved_and_reworded_erases_its_old_copies() {
+    let (sandbox, app) = in_repository();
+    let mut id =
+        sandbox.run(&app, &["add", "The client is Quokka", "--scope", "project"]).trim().to_owned();
+    for (text, scope) in [("The client is Wombat", "personal"), ("The client pays late", "global")]
+    {
+        id = sandbox.json(&app, &["update", &id, text, "--scope", scope])["id"]
+            .as_str()
+            .unwrap()
+            .into();
+    }
+    sandbox.run(&app, &["forget", &id]);
+    assert!(["quokka", "wombat"].iter().all(|it| files_holding(&sandbox.data(), it).is_empty()));
+}
+
+#[test]
+fn pinning_a_projects_fact_leaves_its_global_twin_to_other_projects() {
+    let (sandbox, app) = in_repository();
+    let (other, text) = (sandbox.repository("other"), "Sign every commit");
+    let id = sandbox.run(&app, &["add", text, "--scope", "project"]);
+    sandbox.run(&other, &["add", text, "--scope", "global"]);
+    assert_eq!(Ui::start(&sandbox, &app).sign_in().change(id.trim(), "pin", &[]).status, 303);
+    assert_eq!(texts(&sandbox.facts(&other)), [text]);
+}

@@ -61,7 +61,7 @@ fn a_facts_page_tells_its_story() {
         "Replaces",
         "We use npm",
         "Switched over.",
-        "on 0 days"
+        "Not found by a search yet"
     );
     assert_holds!(tab.page(&old).text(), "Not in the briefing", "Replaced by");
     assert_holds!(tab.page("/?status=retired").text(), "We use npm");

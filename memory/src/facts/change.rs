@@ -9,7 +9,7 @@ use crate::id::new_fact_id;
 use crate::log::{self, Action, Body, Event, Standing};
 use crate::store::timestamp;
 use crate::text::gist;
-use crate::{Kind, Project, Status, Store, Trust};
+use crate::{Kind, Project, Scope, Status, Store, Trust};
 
 /// What to change about a fact. What is left out stays.
 #[derive(Clone, Debug, Default)]
@@ -95,7 +95,16 @@ impl Store {
         body.pinned = change.pinned.unwrap_or(old.pinned);
         let arrival =
             Arrival { destination: Destination::Known(fact), body, at: self.now(), turn: None };
-        group[1..].iter().try_for_each(|duplicate| self.retract(duplicate))?;
+        // To pin or relabel a project's fact is not to take its words from all other projects.
+        let is_spared = |duplicate: &Fact| {
+            duplicate.scope == Scope::Global
+                && fact.scope != Scope::Global
+                && arrival.body.text == old.text
+        };
+        group[1..]
+            .iter()
+            .filter(|it| !is_spared(it))
+            .try_for_each(|duplicate| self.retract(duplicate))?;
         if fact.status == arrival.body.status && arrival.body.text == old.text {
             return self.revise(fact, &arrival.body, arrival.at);
         }

@@ -6,11 +6,11 @@ use jiff::Timestamp;
 
 use super::Fact;
 use crate::history::Trace;
-use crate::log::{Action, Event};
+use crate::log::{Action, Event, Standing};
 use crate::store::timestamp;
 use crate::team::wire::Role;
 use crate::text::{essence, gist};
-use crate::{Project, Scope, Store};
+use crate::{Project, Scope, Status, Store};
 
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -82,7 +82,9 @@ impl Store {
     /// with their first authors.
     fn doomed(&self, role: Role, project: &Project, fact: &Fact) -> Result<Doomed> {
         let (mut doomed, mut spared) = (Vec::new(), Vec::new());
-        for fact in self.group(project, fact)? {
+        // The role is that in `project`, and says nothing of another's team.
+        let role = if project.has(fact) { role } else { role.min(Role::Writer) };
+        for fact in self.with_retired_copies(project, self.group(project, fact)?)? {
             let versions = self.versions_of(&fact)?;
             let first = versions.iter().min_by_key(|version| version.filing.seq);
             match first.filter(|first| !first.filing.is_mine && role < Role::Admin) {
@@ -91,6 +93,24 @@ impl Store {
             }
         }
         Ok((doomed, spared))
+    }
+
+    /// A move to another scope leaves one behind, in the words that the fact had then.
+    fn with_retired_copies(&self, project: &Project, mut facts: Vec<Fact>) -> Result<Vec<Fact>> {
+        let mut done = 0;
+        while let Some(fact) = facts.get(done).filter(|fact| project.has(fact)).cloned() {
+            for version in self.versions_of(&fact)? {
+                let mut copies = self.with_gist(project, version.filing.gist)?;
+                copies.retain(|copy| {
+                    let is_retired =
+                        (copy.filing.standing, copy.status) == (Standing::Current, Status::Retired);
+                    is_retired && copy.filing.is_mine && facts.iter().all(|it| it.id != copy.id)
+                });
+                facts.extend(copies);
+            }
+            done += 1;
+        }
+        Ok(facts)
     }
 
     /// Of versions of facts that are all in one project.

@@ -43,8 +43,8 @@ impl Store {
             let versions = self.versions_of(member)?;
             if let Some(author) = versions.iter().find_map(|version| version.author.as_ref()) {
                 bail!(
-                    "{author} has worked on this fact, and to move it would take it from the \
-                         team; retire it, or add a fact of your own"
+                    "your teammate {author} has worked on this fact, and to move it would take it from the \
+                     team; retire it, or add a fact of your own"
                 );
             }
         }

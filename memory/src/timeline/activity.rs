@@ -18,7 +18,7 @@ const MAX_GOALS: usize = 30;
 
 #[derive(Default)]
 pub struct Activity {
-    /// By agent. The empty name has the facts that were saved by hand.
+    /// By agent, or on a server by person. The empty name has the facts that were saved by hand.
     pub lanes: BTreeMap<String, Lane>,
     /// Newest first.
     pub collisions: Vec<Collision>,
@@ -162,7 +162,7 @@ impl Store {
         activity: &mut Activity,
     ) -> Result<()> {
         let sql = format!(
-            "SELECT created_at, fact, gist, body FROM versions NOT INDEXED WHERE {}
+            "SELECT created_at, fact, gist, body, author FROM versions NOT INDEXED WHERE {}
              AND scope != 'global' AND standing = 'current' AND created_at >= ? AND created_at < ?",
             project.holds()
         );
@@ -170,7 +170,12 @@ impl Store {
         self.index.each(&sql, (during.start, during.end), |row| {
             let body: Glimpse = serde_json::from_str(row.get_ref(3)?.as_str()?)?;
             if body.status == Status::Active && groups.insert(row.get(2)?) {
-                let lane = activity.lanes.entry(body.agent.unwrap_or_default()).or_default();
+                let name = if project.has_checkout() {
+                    body.agent.unwrap_or_default()
+                } else {
+                    row.get(4)?
+                };
+                let lane = activity.lanes.entry(name).or_default();
                 lane.facts.push((row.get(0)?, body.kind, row.get(1)?, body.text.into()));
             }
             Ok(())

@@ -3,7 +3,8 @@
 //! Each names the revision that the person saw, and is refused if the fact has moved on.
 
 use anyhow::Result;
-use crosslore_memory::{Change, Conflict, Fact, Note, Source};
+use crosslore_memory::team::wire::Role;
+use crosslore_memory::{Change, Conflict, Fact, Note, Scope, Source};
 use maud::{Markup, html};
 
 use super::parts::{Control, count};
@@ -69,6 +70,7 @@ fn change(view: View, fact: &Fact, verb: &str) -> Result<Link> {
     let back = view.visitor.back();
     // A fact that is moved gets a new id.
     let back = if back.is_about(&fact.id) { view.visitor.link_to_fact(&now.id) } else { back };
+    let verb = if now.scope == fact.scope { verb } else { "move" };
     Ok(after(&back, verb, now, replaced.len()))
 }
 
@@ -126,9 +128,10 @@ pub fn outcome(view: View) -> Option<Markup> {
     let verb = request.given("done")?;
     let said = match verb {
         "add" => "Added.",
-        "repeat" => "The memory has this fact already.",
+        "repeat" => "This wording was known, so that fact stands for it.",
         "edit" => "Saved.",
-        "pin" => "Pinned. It is briefed first.",
+        "move" => "Moved. A retired copy stays in its old scope, until you forget the fact.",
+        "pin" => "Pinned.",
         "unpin" => "Unpinned.",
         "accept" => "Accepted.",
         "restore" | "undo" => "Restored.",
@@ -141,10 +144,13 @@ pub fn outcome(view: View) -> Option<Markup> {
     };
     let fact = request.given("fact").and_then(|id| view.fact(id).ok());
     let replaced = request.parsed("replaced").ok().flatten();
+    let stays_here = fact.as_ref().is_some_and(|fact| fact.scope == Scope::Project)
+        && view.site.role().is_ok_and(|role| role == Role::Reader);
     Some(html! {
         span {
             (said)
             @if let Some(replaced) = replaced { " It replaces " (count(replaced, "fact")) "." }
+            @if stays_here { " The team is not told, as your key may only read." }
         }
         @if let Some(fact) = &fact {
             @if verb == "retire" {

@@ -20,6 +20,9 @@ await keyboard.press("ArrowDown");
 await keyboard.press("e");
 await editor.fill("Stripe may send a webhook twice");
 await look(page, "editor");
+await keyboard.press("Escape");
+assert.equal(await editor.inputValue(), "Stripe may send a webhook twice");
+await editor.focus();
 await press("Enter");
 await sees(page, "Saved.");
 const { id } = fact("may send a webhook twice");
@@ -94,7 +97,7 @@ await editor.fill("Ask finance before touching the tax code");
 await press("Enter");
 assert.equal(fact("Ask finance").stale, false);
 while (facts("candidate").length > 0) await press("a");
-assert.ok(fact("pnpm run lint"));
+assert.ok(fact("pnpm lint"));
 await sees(page, "Nothing to review");
 
 // Ask leads to the source.

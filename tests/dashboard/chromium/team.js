@@ -69,7 +69,7 @@ await admin.getByRole("textbox").fill("Ask before you add a dependency.");
 await saving(admin, () => admin.getByRole("button", { name: "Save" }).click());
 await look(admin, "team-rules");
 await admin.getByRole("link", { name: "Audit log" }).click();
-await sees(admin, "POST /ui/{*page}: forbidden");
+await sees(admin, "dashboard, retire: forbidden");
 await look(admin, "team-audit");
 for (const [name, words] of [["briefing", "Ask before you add"], ["timeline", "new facts"], ["ask?q=pnpm", "pnpm 10"]]) {
   await admin.goto(`/ui/${name}`);

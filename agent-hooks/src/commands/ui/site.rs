@@ -128,7 +128,13 @@ impl Site for Own {
 
     fn explain(&self, fact: &Fact) -> Result<Explanation> {
         let Self { home, store, project, .. } = self;
-        with_request(home, store, project, None, |request| store.explain(project, fact, request))
+        let explain = |request: &BriefingRequest| store.explain(project, fact, request);
+        let mut explanation = with_request(home, store, project, None, explain)?;
+        if explanation.briefed && !Config::load(home).is_on(&config::INJECT) {
+            (explanation.briefed, explanation.reason) =
+                (false, "the setting `inject` is off".into());
+        }
+        Ok(explanation)
     }
 
     fn doubts(&self) -> Result<Vec<Doubt>> {

@@ -11,6 +11,7 @@ const root = document.documentElement;
 let searching;
 let noticeTimer = 0;
 let isSaving = false;
+let isOpening = false;
 
 /**
  * @param {string} selector
@@ -112,10 +113,9 @@ async function search(form) {
 /** @param {HTMLAnchorElement} link */
 async function openInPlace(link) {
   const place = around(link, "[data-fact]") ?? document.getElementById("new-fact");
-  const url = new URL(link.href);
-  // A search may have changed the address since this link was made.
-  url.searchParams.set("back", location.pathname + location.search);
-  const [form] = all(".editor, .confirmation", (await load(url.href))?.page ?? new DocumentFragment());
+  isOpening = true;
+  const [form] = all(".editor, .confirmation", (await load(link.href))?.page ?? new DocumentFragment());
+  isOpening = false;
   if (form?.matches(".editor") && place) {
     if (!place.querySelector(".editor")) place.append(form);
     focusEditor(place);
@@ -135,6 +135,15 @@ function focusEditor(place) {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
+/**
+ * Whether it holds words that are not saved.
+ * @param {ParentNode} place
+ */
+function hasDraft(place) {
+  const isRefused = place.querySelector(".editor [role=alert]") !== null;
+  return isRefused || [...place.querySelectorAll("textarea")].some((it) => it.value !== it.defaultValue);
+}
+
 /** @param {HTMLElement} form */
 function close(form) {
   const item = around(form, "[data-item]");
@@ -148,7 +157,10 @@ function close(form) {
 async function save(form) {
   if (isSaving) return;
   isSaving = true;
-  const answer = await load(form.action, { method: "POST", body: fieldsOf(form) });
+  const body = fieldsOf(form);
+  // A search may have changed the address since a form in a list was made.
+  if (around(form, "dialog, [data-fact]")) body.set("back", location.pathname + location.search);
+  const answer = await load(form.action, { method: "POST", body });
   isSaving = false;
   if (!answer) return;
   const [refused] = answer.isDone ? [] : all(".editor", answer.page);
@@ -213,11 +225,16 @@ function press(event) {
   const editor = around(target, ".editor");
   if (key === "Escape") {
     all(".switcher[open]").forEach((it) => it.removeAttribute("open"));
+    if (editor && hasDraft(editor)) {
+      all("[data-cancels]", editor)[0].focus();
+      return true;
+    }
     if (editor) close(editor);
   }
   const field = around(target, "input:not([type=checkbox]), textarea, select");
   if (field) return pressInField(event, field);
-  if (editor || event.ctrlKey || event.metaKey || event.altKey || around(target, "dialog")) return false;
+  // What is typed for an editor that has yet to open is no command.
+  if (editor || isOpening || event.ctrlKey || event.metaKey || event.altKey || around(target, "dialog")) return false;
   const isOnItem = target === around(target, "[data-item]");
   const step = { j: 1, k: -1, ...(isOnItem && { ArrowDown: 1, ArrowUp: -1 }) }[key];
   if (step) {
@@ -270,6 +287,10 @@ document.addEventListener("click", (event) => {
   } else if (around(target, "[data-shows]")) {
     /** @type {HTMLDialogElement} */ (all("#keys")[0]).showModal();
   }
+});
+
+addEventListener("beforeunload", (event) => {
+  if (hasDraft(document)) event.preventDefault();
 });
 
 document.addEventListener("DOMContentLoaded", () => {

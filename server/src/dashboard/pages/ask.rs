@@ -26,7 +26,7 @@ pub fn page(view: View) -> Result<Page> {
         facts: request.field("in") != "history",
         history: request.field("in") != "facts" && !visitor.is_on_a_server(),
         project: Some(view.site.project()),
-        everywhere: request.given("everywhere").is_some(),
+        everywhere: request.given("everywhere").is_some() && !visitor.is_on_a_server(),
         agent: request.given("agent"),
         since: since.map_err(|error| Problem::invalid("since", error))?,
         by: None,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use axum::http::StatusCode;
-use crosslore_memory::{Fact, Kind, Scope};
+use crosslore_memory::{Fact, Kind, Scope, Status};
 use maud::{Markup, html};
 
 use crate::dashboard::View;
@@ -51,7 +51,10 @@ pub fn refused(view: View, now: Option<&Fact>, problem: &Problem) -> Page {
             blockquote.newer {
                 p dir="auto" { (prose(&newer.text)) }
                 @if let Some(why) = &newer.why { p.why { "Why: " (prose(why)) } }
-                p.meta { (badges(newer)) (byline(newer)) }
+                p.meta { span { (newer.kind) } (badges(newer)) (byline(newer)) }
+            }
+            @if newer.status == Status::Retired {
+                "It was retired or moved, and to save it brings it back as a " (newer.scope) " fact. "
             }
             "Your text is below. If you save it, the other stays among the fact's versions."
         },
@@ -62,6 +65,9 @@ pub fn refused(view: View, now: Option<&Fact>, problem: &Problem) -> Page {
         None => sentence_of(&problem.message),
     };
     let [text, why, kind, scope] = ["text", "why", "kind", "scope"].map(|name| request.field(name));
+    // What the person left alone follows the newer version.
+    let kind =
+        newer.filter(|_| kind == request.field("kind_was")).map_or(kind, |it| it.kind.as_str());
     let draft =
         Draft { text, why, kind, scope, trouble: Some(trouble), is_overtaken: newer.is_some() };
     framed(view.visitor, now, draft)
@@ -90,6 +96,7 @@ fn form(visitor: &Visitor, fact: Option<&Fact>, draft: Draft) -> Markup {
             (csrf(visitor))
             input type="hidden" name="back" value=(back);
             input type="hidden" name="revision" value=[fact.map(Fact::revision)];
+            input type="hidden" name="kind_was" value=[fact.map(|fact| fact.kind)];
             @if let Some(trouble) = draft.trouble {
                 div role="alert" { (callout(if draft.is_overtaken { "warn" } else { "bad" }, trouble)) }
             }
@@ -103,7 +110,10 @@ fn form(visitor: &Visitor, fact: Option<&Fact>, draft: Draft) -> Markup {
                     (select(("scope", "Scope"), draft.scope, guess("Scope").into_iter().chain(scopes)))
                 }
                 a.button.later href=(back) data-cancels { "Cancel" }
-                button.button.primary { @if draft.is_overtaken { "Save mine" } @else { "Save" } }
+                button.button.primary {
+                    @if draft.is_overtaken { "Save mine" } @else { "Save" }
+                    @if fact.is_some_and(|fact| fact.status == Status::Retired) { " and restore" }
+                }
             }
         }
     }

@@ -6,8 +6,8 @@ use maud::{Markup, html};
 
 use crate::dashboard::View;
 use crate::dashboard::parts::{
-    Control, Icon, Page, Section, capitalized, count, degraded, empty, fact_row, heading, number,
-    offset_pager, project_title, select, tab, title_of,
+    Control, Icon, Page, Section, callout, capitalized, count, degraded, empty, fact_row, heading,
+    number, offset_pager, project_title, prose, select, tab, title_of,
 };
 use crate::dashboard::request::Visitor;
 
@@ -21,7 +21,7 @@ const STATUSES: [Status; 4] =
 pub fn page(view: View) -> Result<Page> {
     let (visitor, request) = (view.visitor, &view.visitor.request);
     let kind = request.parsed("kind")?;
-    let filter = Filter {
+    let mut filter = Filter {
         words: request.field("q").trim(),
         status: request.parsed("status")?.unwrap_or(Status::Active),
         kind,
@@ -31,11 +31,20 @@ pub fn page(view: View) -> Result<Page> {
         offset: request.parsed("offset")?.filter(|_| kind.is_some()).unwrap_or(0),
         limit: if kind.is_some() { PAGE } else { FIRST_FEW },
     };
-    let catalogue = view.site.store().catalogue(view.site.project(), &filter)?;
+    let (store, project) = (view.site.store(), view.site.project());
+    let mut catalogue = store.catalogue(project, &filter)?;
+    // The last fact of the last page may just have been retired.
+    if catalogue.facts.values().any(Vec::is_empty) {
+        filter.offset = 0;
+        catalogue = store.catalogue(project, &filter)?;
+    }
     let related = related(view, &filter, &catalogue)?;
     let add = Control::new("Add a fact", "c").class("primary").link(visitor, &visitor.link("new"));
     let content = html! {
         (heading("Memory", lead(visitor, &catalogue), add))
+        @if project.is_paused() {
+            (callout("warn", prose("This project is paused, so agents are told nothing. `crosslore resume` turns memory on again.")))
+        }
         #new-fact data-fact {}
         @if catalogue.statuses.is_empty() { (first_steps(visitor)) } @else {
             (filters(visitor, &filter, &catalogue))

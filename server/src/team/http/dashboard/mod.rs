@@ -16,7 +16,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use crosslore_memory::team::wire::Member;
 
-use super::gate::{Admission, Gate};
+use super::gate::{Admission, Attempt, Gate};
 use super::listener::Peer;
 use super::visit::blocking;
 use crate::dashboard::pages::{self, editor::require_writer, health};
@@ -29,6 +29,9 @@ use crate::team::{Authority, Node};
 use site::Shared;
 
 const PATHS: [&str; 2] = ["/", "/ui/{*page}"];
+
+const ATTEMPTS: &str = "accept audit edit forget keep-both keep-version new pin prefer restore retire \
+                        revoke keys rules sign-in undo unpin";
 
 pub fn routes(gate: Arc<Gate>) -> Router {
     let [first, others] = PATHS;
@@ -50,9 +53,16 @@ async fn enter(
         let mut admission = Admission { member: None, is_read: true };
         let response = admit(&gate, &peer, &request, &mut admission)
             .unwrap_or_else(|error| sign_in::refusal(&request, error.into()));
-        Ok((Extension(admission), response).into_response())
+        Ok((Extension(admission), attempt(&request).map(Extension), response).into_response())
     });
     seat.keep_during(answer).await
+}
+
+/// In our own words, since a path is the client's text.
+fn attempt(request: &Request) -> Option<Attempt> {
+    let segments = request.segments();
+    let mut known = ATTEMPTS.split(' ').filter(|word| segments.contains(word));
+    known.next().map(Attempt)
 }
 
 fn admit(

@@ -73,7 +73,7 @@ pub fn health(node: &Node, member: &Member) -> Result<Vec<Checks>> {
     let you = Check::new("Your key", Level::Ok, format!("`{key}`: {you}"));
     let server = vec![chain, Check::of_search(words_only(node.has_encoder())), you];
     let writers = node.ledger.last_writes(&member.project_id)?.into_iter().map(|(author, at)| {
-        let check = Check::new(author, Level::Ok, "has written to this project");
+        let check = Check::new(author, Level::Note, "has written to this project");
         Check { last: Some(("Last change", Some(at))), ..check }
     });
     let elsewhere = "each member's `crosslore ui` shows their agents' wiring and last capture";

@@ -31,7 +31,7 @@ use crate::team::Node;
 pub use hosts::Host;
 use rate::Rate;
 use refusals::Refusals;
-pub use report::watch;
+pub use report::{Attempt, watch};
 
 pub struct Gate {
     pub node: Arc<Node>,

@@ -22,6 +22,10 @@ use crate::team::log::{self, Level};
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "HEAD", "OPTIONS", "PATCH"];
 
+/// What a request was for, where its route does not say.
+#[derive(Clone)]
+pub struct Attempt(pub &'static str);
+
 pub async fn watch(
     State(gate): State<Arc<Gate>>,
     Extension(peer): Extension<Peer>,
@@ -55,7 +59,13 @@ pub async fn watch(
                 Some(member) => (Trail::of_project(&member.project_id), member.into()),
                 None => (Trail::of_server(), Actor::stranger()),
             };
-            let (refusal, route) = (Refusal { trail, actor, code }, format!("{method} {route}"));
+            let (refusal, route) = (
+                Refusal { trail, actor, code },
+                match response.extensions().get() {
+                    Some(Attempt(attempt)) => format!("dashboard, {attempt}"),
+                    None => format!("{method} {route}"),
+                },
+            );
             if !gate.refusals.is_notable(&refusal) {
                 return response;
             }
