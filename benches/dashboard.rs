@@ -9,7 +9,6 @@ mod rig;
 mod support;
 #[expect(unused, reason = "the other benchmarks use the rest")]
 mod timing;
-#[expect(unused, reason = "the other benchmarks use the rest")]
 mod year;
 
 use anyhow::Result;
@@ -22,8 +21,10 @@ use year::Year;
 const ROUNDS: usize = 50;
 
 fn main() -> Result<()> {
-    let year = Year::build(1)?;
+    let year = Year::transcripts(1);
     let Year { sandbox, app, .. } = &year;
+    assert_eq!(sandbox.json(app, &["import"])["turns"], year.turns());
+    year.settle()?;
     sandbox.run(app, &["install", "claude", "codex", "opencode"]);
     let team = Team::start_with(Database::Sqlite, Sandbox::new().with_encoder(), &[]);
     let key = team.key("app", "ana", "admin");
@@ -50,7 +51,7 @@ fn wait_for_vectors(team: &Team, tab: &Tab) -> Result<()> {
     tab.page("/");
     let files = support::files_under(&team.host.data().join("mirrors"));
     let index =
-        rusqlite::Connection::open(files.iter().find(|it| it.ends_with("index-v2.db")).unwrap())?;
+        rusqlite::Connection::open(files.iter().find(|it| it.ends_with("index-v3.db")).unwrap())?;
     while index.query_row("SELECT count(*) > 0 FROM passages WHERE NOT is_embedded", (), |row| {
         row.get(0)
     })? {
@@ -82,5 +83,5 @@ fn measure(year: &Year, tab: &Tab, others: &[(&'static str, String)]) {
             timings.time(name, || tab.page(path));
         }
     }
-    timings.print();
+    timings.finish();
 }

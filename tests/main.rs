@@ -7,6 +7,8 @@ mod cli;
 #[cfg(feature = "server")]
 mod dashboard;
 mod encoder;
+#[cfg(target_os = "linux")]
+mod faults;
 mod hooks;
 mod import;
 mod judge;

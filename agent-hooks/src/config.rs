@@ -53,6 +53,12 @@ pub const AGENT_MEMORIES: Setting = Setting {
     about: "Take in what Claude Code and Codex write to their own memories",
     default: Value::Switch(true),
 };
+pub const MAX_HISTORY_DAYS: i64 = 36_500;
+pub const HISTORY_DAYS: Setting = Setting {
+    key: "history_days",
+    about: "Remove turns after this many days, or never if 0; facts stay",
+    default: Value::Number(0, 0, MAX_HISTORY_DAYS),
+};
 pub const SHARE: Setting = Setting {
     key: "share",
     about: "What a team gets: all project facts, or those you have written or reviewed",
@@ -120,6 +126,7 @@ pub const SETTINGS: &[Setting] = &[
     INJECT,
     BRIEFING_TOKENS,
     AGENT_MEMORIES,
+    HISTORY_DAYS,
     SHARE,
     ENCODER,
     ENCODER_RUNTIME,

@@ -1,7 +1,7 @@
 //! Times new processes beside `git rev-parse HEAD`. They take turns, so that a busy machine slows
 //! them alike.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -15,20 +15,21 @@ pub struct Timings<'a> {
     folder: &'a Path,
     /// By its full path like the hook, so that no search of PATH flatters the ratios.
     git: PathBuf,
-    rows: Vec<(&'static str, Vec<f64>)>,
+    table: Table,
 }
+
+/// Milliseconds, by the name of what took them. The floor comes first.
+pub struct Table(Vec<(&'static str, Vec<f64>)>);
 
 impl<'a> Timings<'a> {
     pub fn new(sandbox: &'a Sandbox, folder: &'a Path) -> Self {
-        Self { sandbox, folder, git: which::which("git").unwrap(), rows: Vec::new() }
+        Self { sandbox, folder, git: which::which("git").unwrap(), table: Table(Vec::new()) }
     }
 
     /// Call it first in each round.
     pub fn floor(&mut self) {
-        self.spawn(
-            "git rev-parse HEAD",
-            self.sandbox.command(&self.git, self.folder).args(["rev-parse", "HEAD"]),
-        );
+        let mut git = self.sandbox.command(&self.git, self.folder);
+        self.spawn("git rev-parse HEAD", git.args(["rev-parse", "HEAD"]));
     }
 
     /// Returns what it printed.
@@ -37,14 +38,13 @@ impl<'a> Timings<'a> {
     }
 
     pub fn hook(&mut self, name: &'static str, payload: &Value) -> String {
+        let mut command = self.sandbox.command(self.sandbox.binary(), self.folder);
+        self.feed(name, command.args(["hook", "claude"]), payload)
+    }
+
+    pub fn feed(&mut self, name: &'static str, command: &mut Command, payload: &Value) -> String {
         let payload = File::open(self.sandbox.write("payload", payload.to_string())).unwrap();
-        self.spawn(
-            name,
-            self.sandbox
-                .command(self.sandbox.binary(), self.folder)
-                .args(["hook", "claude"])
-                .stdin(payload),
-        )
+        self.spawn(name, command.stdin(payload))
     }
 
     fn spawn(&mut self, name: &'static str, command: &mut Command) -> String {
@@ -55,22 +55,54 @@ impl<'a> Timings<'a> {
         let started = Instant::now();
         let outcome = work();
         let milliseconds = started.elapsed().as_secs_f64() * 1e3;
-        match self.rows.iter_mut().find(|row| row.0 == name) {
+        match self.table.0.iter_mut().find(|row| row.0 == name) {
             Some(row) => row.1.push(milliseconds),
-            None => self.rows.push((name, vec![milliseconds])),
+            None => self.table.0.push((name, vec![milliseconds])),
         }
         outcome
     }
 
-    pub fn print(mut self) {
+    /// Prints the table too.
+    pub fn finish(mut self) -> Table {
         assert_eq!(self.sandbox.json(self.folder, &["status"])["last_error"], Value::Null);
-        self.rows.iter_mut().for_each(|row| row.1.sort_by(f64::total_cmp));
-        let percentile = |times: &[f64], percent: usize| times[times.len() * percent / 100];
-        let floor = percentile(&self.rows[0].1, 50);
-        println!("| {:<28} | median ms | p95 ms | x floor |\n|---|---|---|---|", "Command");
-        for (name, times) in &self.rows {
-            let (median, p95) = (percentile(times, 50), percentile(times, 95));
-            println!("| {name:<28} | {median:>9.2} | {p95:>6.2} | {:>7.1} |", median / floor);
+        self.table.0.iter_mut().for_each(|row| row.1.sort_by(f64::total_cmp));
+        println!("| {:<34} | median ms | p95 ms | x floor |\n|---|---|---|---|", "Command");
+        (0..self.table.0.len()).for_each(|row| println!("{}", self.table.line(row)));
+        self.table
+    }
+}
+
+impl Table {
+    pub fn print_beside(&self, smaller: &Self) {
+        println!(
+            "| {:<34} | median ms | p95 ms | x floor | growth |\n|---|---|---|---|---|",
+            "Command"
+        );
+        for row in 0..self.0.len() {
+            println!("{} {:>6.2} |", self.line(row), self.ratio(row) / smaller.ratio(row));
         }
     }
+
+    fn line(&self, row: usize) -> String {
+        let (name, median, p95) =
+            (self.0[row].0, self.percentile(row, 50), self.percentile(row, 95));
+        format!("| {name:<34} | {median:>9.2} | {p95:>6.2} | {:>7.1} |", self.ratio(row))
+    }
+
+    fn ratio(&self, row: usize) -> f64 {
+        self.percentile(row, 50) / self.percentile(0, 50)
+    }
+
+    fn percentile(&self, row: usize, percent: usize) -> f64 {
+        let times = &self.0[row].1;
+        times[times.len() * percent / 100]
+    }
+}
+
+/// Also gives the most memory, in MB, that the last crosslore process of `work` had resident.
+pub fn with_peak_memory<T>(sandbox: &Sandbox, work: impl FnOnce() -> T) -> (T, f64) {
+    let report = sandbox.home().join("peak");
+    let outcome = sandbox.under(&["time", "-f", "%M", "-o", report.to_str().unwrap()], work);
+    let kibibytes: f64 = fs::read_to_string(report).unwrap().trim().parse().unwrap();
+    (outcome, kibibytes * 1024.0 / 1e6)
 }

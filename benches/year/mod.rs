@@ -3,7 +3,7 @@
 //! Its words are this manual's, at random. Facts and queries are embedded for real. The turns get
 //! random vectors, which cost the same to search and not an hour to make.
 
-mod random;
+mod stand_in;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -14,8 +14,8 @@ use crosslore_memory::{Corpus, Kind, Note, Pace, Place, Scope, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use crate::support::{Chat, Sandbox, files_under};
-use random::{Random, StandIn};
+use crate::support::{Chat, Dice, Sandbox, files_under};
+use stand_in::StandIn;
 
 const DAYS: usize = 365;
 const SESSIONS: usize = 1825;
@@ -32,19 +32,12 @@ pub struct Year {
     /// A line that a failed command printed.
     pub error: String,
     /// 1 for the whole year, 10 for a tenth of it.
-    part: usize,
+    pub part: usize,
     words: Vec<String>,
-    random: Random,
+    dice: Dice,
 }
 
 impl Year {
-    pub fn build(part: usize) -> Result<Self> {
-        let year = Self::transcripts(part);
-        assert_eq!(year.sandbox.json(&year.app, &["import"])["turns"], year.turns());
-        year.settle()?;
-        Ok(year)
-    }
-
     /// Nothing is imported yet.
     pub fn transcripts(part: usize) -> Self {
         let sandbox = Sandbox::new().with_encoder();
@@ -53,8 +46,7 @@ impl Year {
                 .write(format!("app/src/part{file}.rs"), format!("pub fn handle_{file}() {{}}\n"));
         }
         let (app, words) = (sandbox.repository("app"), words_of_the_manual());
-        let mut year =
-            Self { sandbox, app, error: String::new(), part, words, random: Random::new(1) };
+        let mut year = Self { sandbox, app, error: String::new(), part, words, dice: Dice::new(1) };
         let (sessions, output) = (SESSIONS / part, year.text(OUTPUT_WORDS));
         for session in 0..sessions {
             let until = |session| EXCHANGES / part * session / sessions;
@@ -69,21 +61,24 @@ impl Year {
     }
 
     pub fn text(&self, words: usize) -> String {
-        let word = |_| self.words[self.random.below(self.words.len())].as_str();
+        let word = |_| self.words[self.dice.below(self.words.len())].as_str();
         (0..words).map(word).collect::<Vec<_>>().join(" ")
     }
 
     /// Adds the facts, and does what the worker would have done along the way.
     pub fn settle(&self) -> Result<()> {
         self.add_facts()?;
-        self.sandbox.run(&self.app, &["reindex", "--in", "facts", "--in", "symbols"]);
+        self.sandbox.run(&self.app, &["reindex", "--in", "facts"]);
         let data = self.sandbox.data();
-        let index = rusqlite::Connection::open(data.join("index-v2.db"))?;
+        // The judge would take long to find nothing in them.
+        rusqlite::Connection::open(Store::file(&data))?.execute("DELETE FROM unjudged", ())?;
+        let index = rusqlite::Connection::open(data.join("index-v3.db"))?;
         let id = index.query_row("SELECT name FROM encoders", (), |row| row.get(0))?;
         let mut store = Store::open(&data, Pace::Command, Timestamp::now)?;
-        store.set_encoder(Box::new(StandIn { id, random: Random::new(2) }));
+        store.set_encoder(Box::new(StandIn { id, dice: Dice::new(2) }));
         store.index_history()?;
         while store.embed(Corpus::Turns, 5000)? > 0 {}
+        self.sandbox.run(&self.app, &["reindex"]);
         assert!(self.sandbox.crosslore(&self.app, &["search", "hook"]).stderr.is_empty());
         Ok(())
     }
@@ -108,7 +103,7 @@ impl Year {
             } else {
                 chat.pass(&make);
             }
-            let file = format!("src/part{}.rs", self.random.below(FILES));
+            let file = format!("src/part{}.rs", self.dice.below(FILES));
             chat.pass(&format!("cargo test {}", self.text(2)));
             chat.tool("Read", json!({"file_path": self.app.join(&file)}), output, false);
             chat.edit(&file).reply(&self.text(80));
@@ -126,13 +121,13 @@ impl Year {
         for batch in 0..batches {
             NOW.store(self.date(batch, batches).as_second(), Ordering::Relaxed);
             let note = |_| {
-                let file = self.random.below(FILES);
-                let name = match self.random.below(10) {
+                let file = self.dice.below(FILES);
+                let name = match self.dice.below(10) {
                     0 | 1 => format!(" in src/part{file}.rs"),
                     2 => format!(" with handle_{file}()"),
                     _ => String::new(),
                 };
-                let kind = kinds[self.random.below(kinds.len())].parse().ok();
+                let kind = kinds[self.dice.below(kinds.len())].parse().ok();
                 Note {
                     text: self.text(12) + &name,
                     kind,
@@ -149,7 +144,8 @@ impl Year {
 
 fn words_of_the_manual() -> Vec<String> {
     let docs = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("docs"));
-    let manual: String = docs.iter().filter_map(|file| fs::read_to_string(file).ok()).collect();
+    let pages = docs.iter().filter(|file| file.extension().is_some_and(|it| it == "md"));
+    let manual: String = pages.filter_map(|file| fs::read_to_string(file).ok()).collect();
     // Beside random words, these would be taken for the labels of secrets.
     let labels = ["pass", "secret", "token", "key", "pw", "auth", "bearer", "cookie", "cred"];
     let is_label = |word: &str| labels.iter().any(|label| word.to_lowercase().contains(label));

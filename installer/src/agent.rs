@@ -223,6 +223,16 @@ impl Agent {
         wiring::inspect(self, machine, target)
     }
 
+    /// Whether its own config runs our hooks. A hook may ask, so other files are not read.
+    #[doc(hidden)]
+    pub fn runs_hooks(&self, machine: &Machine) -> bool {
+        let holds_hooks = |file: &&File| file.parts.iter().any(|part| part.title() == "hooks");
+        self.files(machine).filter(holds_hooks).any(|file| {
+            let draft = file.open_main(machine, &Receipt::default(), self.name);
+            draft.is_ok_and(|draft| file.find(&draft, self.name).iter().any(|it| it.hook.is_some()))
+        })
+    }
+
     /// The team server that serves its tools, if one does.
     fn remote(&self, machine: &Machine) -> Option<Remote> {
         self.files(machine).find_map(|file| {

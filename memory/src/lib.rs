@@ -24,6 +24,7 @@ mod recall;
 mod record;
 mod redact;
 mod relate;
+mod repair;
 mod restore;
 mod search;
 mod store;
@@ -58,6 +59,8 @@ pub use project::{Place, Project, short_name, slug};
 pub use recall::{Prompt, Recall};
 pub use record::{Act, Exhibit, Record, Todo};
 pub use redact::{find_secret, redact};
+#[doc(hidden)]
+pub use repair::Repair;
 pub use restore::{Restored, Restorer};
 pub use search::{Found, Hit, Query, Signal};
 pub use store::{Clock, Fault, Pace, Store, create_private_folder, private_file};

@@ -8,6 +8,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::briefing::{Entry, defuse};
+use crate::store::horizon;
 use crate::text::clip;
 use crate::{Place, Project, Session, Status, Store, redact};
 
@@ -65,7 +66,8 @@ impl Store {
         }
         let transaction = self.memory.begin()?;
         let (row, since) = (self.session_row(project, session)?, self.now() - WINDOW);
-        self.memory.run("DELETE FROM claims WHERE at < ?", [since.as_millisecond()])?;
+        let window = [since, horizon(self.now())].map(Timestamp::as_millisecond);
+        self.memory.run("DELETE FROM claims WHERE at NOT BETWEEN ? AND ?", window)?;
         let mut contested = Vec::new();
         for edit in edits.iter().filter(|edit| edit.place.root == project.place.root) {
             let overlaps = self.claim(row, edit, since)?;
@@ -122,9 +124,10 @@ impl Store {
                    UNION ALL
                    SELECT sessions.id, agent, checkout, branch, max(at), NULL, NULL, NULL
                    FROM touches JOIN sessions ON sessions.id = session
-                   WHERE path = ?2 AND at >= ?3 AND root = ?1 GROUP BY +session
+                   WHERE path = ?2 AND at BETWEEN ?3 AND ?4 AND root = ?1 GROUP BY +session
                    ORDER BY 5 DESC";
-        let rows = self.memory.rows(sql, (root, path, since.as_millisecond()), |row| {
+        let params = (root, path, since.as_millisecond(), horizon(self.now()).as_millisecond());
+        let rows = self.memory.rows(sql, params, |row| {
             let (session, agent, checkout, branch, at, request, is_unread, next): (
                 _,
                 _,

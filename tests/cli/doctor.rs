@@ -18,7 +18,7 @@ fn doctor_runs_each_installed_hook_and_says_how_to_fix_one_that_fails() {
         .or_else(|_| fs::copy("/usr/bin/true", sandbox.binary()))
         .unwrap();
     let output =
-        sandbox.command(env!("CARGO_BIN_EXE_crosslore"), &app).arg("doctor").output().unwrap();
+        sandbox.command(crate::support::executable(), &app).arg("doctor").output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert_holds!(
         String::from_utf8_lossy(&output.stdout),

@@ -27,7 +27,7 @@ fn a_forgotten_fact_is_in_no_byte_of_the_store_and_its_neighbours_stay() {
     sandbox.run(&app, &["update", &id, "Backups go to the zanzibar2 bucket."]);
     sandbox.run(&app, &["search", "zanzibar"]);
     // An MCP server or a hook may have the files open.
-    let open = ["memory.db", "index-v2.db"]
+    let open = ["memory.db", "index-v3.db"]
         .map(|file| rusqlite::Connection::open(sandbox.data().join(file)).unwrap());
     open.iter().for_each(|file| file.execute_batch("PRAGMA user_version").unwrap());
 

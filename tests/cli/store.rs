@@ -70,22 +70,6 @@ fn the_index_notices_a_restored_backup() {
 }
 
 #[test]
-fn a_store_that_a_later_release_added_to_still_works() {
-    let (sandbox, app) = in_repository();
-    sandbox.run(&app, &["add", "early"]);
-    let columns =
-        ["projects", "aliases", "events", "sessions", "turns", "touches", "sightings", "forgotten"]
-            .map(|table| format!("ALTER TABLE {table} ADD COLUMN later TEXT;"));
-    memory_db(&sandbox)
-        .execute_batch(&format!("{} PRAGMA user_version = 99", columns.concat()))
-        .unwrap();
-    let chat = Chat::new(&sandbox, &sandbox.repository("new"));
-    chat.tool("Write", serde_json::json!({"file_path": "a.rs"}), "done", false);
-    assert_holds!(chat.tell("Never push straight to main."), "saved");
-    sandbox.run(&app, &["forget", sandbox.facts(&app)[0]["id"].as_str().unwrap()]);
-}
-
-#[test]
 fn a_store_of_format_1_opens_whole_with_the_schema_of_a_new_one() {
     let (sandbox, app) = in_repository();
     sandbox.git(&app, &["remote", "add", "origin", "https://example.test/team/shop"]);

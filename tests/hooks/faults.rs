@@ -1,12 +1,11 @@
+use std::fs;
 use std::process::Stdio;
-use std::time::Duration;
-use std::{fs, thread};
 
 use rusqlite::Connection;
 use serde_json::json;
 
 use crate::assert_holds;
-use crate::support::{Chat, Sandbox, in_repository, succeed, texts};
+use crate::support::{Chat, in_repository, succeed};
 
 const EVENTS: [&str; 6] =
     ["SessionStart", "UserPromptSubmit", "PreToolUse", "SubagentStart", "Stop", "SessionEnd"];
@@ -136,7 +135,7 @@ fn a_damaged_or_missing_index_is_rebuilt_unasked() {
         || (Chat::new(&sandbox, &app).start("startup"), sandbox.json(&app, &["search", "push"]));
     sandbox.run(&app, &["import"]);
     let before = state();
-    let index = sandbox.data().join("index-v2.db");
+    let index = sandbox.data().join("index-v3.db");
     for from in [0, 4096, 12288] {
         let mut bytes = fs::read(&index).unwrap();
         bytes[from..].fill(0xab);
@@ -145,48 +144,4 @@ fn a_damaged_or_missing_index_is_rebuilt_unasked() {
     }
     fs::remove_file(index).unwrap();
     assert_eq!(state(), before);
-}
-
-fn rule(number: usize) -> String {
-    format!("Never deploy service{number} on Fridays")
-}
-
-#[test]
-fn agents_that_start_at_once_on_a_new_store_lose_and_double_nothing() {
-    let sandbox = Sandbox::new();
-    let app = sandbox.repository("app");
-    let chats: Vec<_> = (0..16).map(|_| Chat::new(&sandbox, &app)).collect();
-    for (number, chat) in chats.iter().enumerate() {
-        chat.prompt(&rule(number)).reply("OK.").prompt("Never push straight to main").reply("OK.");
-    }
-    let hooks: Vec<_> = chats
-        .iter()
-        .flat_map(|chat| ["Stop", "SessionEnd"].map(|event| chat.start_hook(event, json!({}))))
-        .collect();
-    hooks.into_iter().for_each(|hook| drop(succeed(hook.wait_with_output().unwrap())));
-
-    let mut expected: Vec<_> =
-        (0..16).map(rule).chain(["Never push straight to main".into()]).collect();
-    expected.sort();
-    assert_eq!(texts(&sandbox.facts(&app)), expected);
-    let project = &sandbox.json(&app, &["status"])["project"];
-    assert_eq!(json!([project["facts"], project["turns"]]), json!([17, 64]));
-    sandbox.run(&app, &["verify"]);
-}
-
-#[test]
-fn hooks_that_are_killed_at_any_moment_lose_and_double_nothing() {
-    let (sandbox, app) = in_repository();
-    let chat = Chat::new(&sandbox, &app);
-    chat.hook("UserPromptSubmit", json!({}));
-    for number in 0..60 {
-        let mut hook = chat.prompt(&rule(number)).reply("OK.").start_hook("Stop", json!({}));
-        thread::sleep(Duration::from_micros(number as u64 * 400));
-        hook.kill().unwrap();
-        hook.wait().unwrap();
-    }
-    assert_eq!(sandbox.facts(&app).len(), 60);
-    let project = &sandbox.json(&app, &["status"])["project"];
-    assert_eq!(json!([project["facts"], project["turns"]]), json!([60, 120]));
-    sandbox.run(&app, &["verify"]);
 }

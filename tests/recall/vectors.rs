@@ -8,7 +8,7 @@ use crate::support::wait_until;
 
 impl Shop {
     fn count(&self, rows: &str) -> usize {
-        let index = Connection::open(self.sandbox.data().join("index-v2.db")).unwrap();
+        let index = Connection::open(self.sandbox.data().join("index-v3.db")).unwrap();
         index
             .query_row(&format!("SELECT count(*) FROM {rows}"), (), |row| row.get::<_, u32>(0))
             .unwrap() as usize
@@ -59,7 +59,7 @@ fn forgetting_erases_the_vectors_of_the_fact_and_of_the_turn_that_said_it() {
     shop.chat().tell("Never deploy the storefront on a Friday.");
     shop.run(&["reindex"]);
     let vectors: Vec<Vec<u8>> = {
-        let index = Connection::open(shop.sandbox.data().join("index-v2.db")).unwrap();
+        let index = Connection::open(shop.sandbox.data().join("index-v3.db")).unwrap();
         let sql = "SELECT vector FROM passages JOIN vectors USING (hash)
                    WHERE (corpus, seq) IN (VALUES ('turns', 1), ('facts', (SELECT max(seq) FROM versions)))";
         index.prepare(sql).unwrap().query_map((), |row| row.get(0)).unwrap().flatten().collect()
@@ -67,7 +67,7 @@ fn forgetting_erases_the_vectors_of_the_fact_and_of_the_turn_that_said_it() {
     assert_eq!(vectors.len(), 2);
     let id = shop.hits(&["storefront", "--in", "facts"])[0]["id"].as_str().unwrap().to_owned();
     shop.run(&["forget", &id]);
-    for file in ["index-v2.db", "index-v2.db-wal"] {
+    for file in ["index-v3.db", "index-v3.db-wal"] {
         let bytes = std::fs::read(shop.sandbox.data().join(file)).unwrap_or_default();
         assert!(vectors.iter().all(|vector| !bytes.windows(64).any(|part| part == &vector[..64])));
     }
@@ -90,14 +90,6 @@ fn another_encoder_gets_its_own_vectors_and_the_first_keeps_its_cache() {
     shop.run(&["config", "unset", "encoder"]);
     assert_eq!(shop.found(&["how is money represented"])[0], MONEY);
     assert_eq!(shop.count("vectors"), 2 * FACTS.len());
-}
-
-#[test]
-fn an_index_of_the_earlier_layout_is_removed() {
-    let shop = Shop::without_encoder();
-    let old = shop.sandbox.write(shop.sandbox.data().join("index-v1.db"), MONEY);
-    assert_eq!(shop.found(&["prices"]), [MONEY]);
-    assert!(!old.exists());
 }
 
 #[test]

@@ -120,9 +120,13 @@ impl<'a> Chat<'a> {
     }
 
     pub fn start_hook(&self, event: &str, fields: Value) -> Child {
-        let payload = json!({"hook_event_name": event, "session_id": self.id, "transcript_path": self.transcript, "cwd": self.folder});
         let mut command = self.sandbox.command(self.sandbox.binary(), &self.sandbox.home());
-        start(command.args(["hook", self.agent]), merge(payload, fields).to_string())
+        start(command.args(["hook", self.agent]), self.payload(event, fields).to_string())
+    }
+
+    pub fn payload(&self, event: &str, fields: Value) -> Value {
+        let usual = json!({"hook_event_name": event, "session_id": self.id, "transcript_path": self.transcript, "cwd": self.folder});
+        merge(usual, fields)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use super::Dice;
+
 const COMMON: &str = "the a of to and in is that it for with as on can this you by are from or \
                       how when which each queue index server request table cache value file";
 const SYLLABLES: &str = "ba ko ri tu mel san vo li dre pa nu shi gor fen ta qui zel om har bis";
@@ -29,49 +31,45 @@ pub fn conversation(id: &str, began: u64, texts: &[impl AsRef<str>]) -> Value {
 
 /// Endless. One conversation in ten states a rule, from which a candidate is drawn.
 pub fn conversations(seed: u64) -> impl Iterator<Item = Value> {
-    let mut dice = Dice {
-        state: seed,
+    let writer = Writer {
+        dice: Dice::new(seed),
         common: COMMON.split(' ').collect(),
         syllables: SYLLABLES.split(' ').collect(),
     };
     (0..).map(move |number| {
         let mut texts = Vec::new();
-        for _ in 0..=dice.below(8) {
-            texts.push(format!("{} How does {} work?", dice.prose(2), dice.name()));
-            texts.push(dice.prose(40));
+        for _ in 0..=writer.dice.below(8) {
+            texts.push(format!("{} How does {} work?", writer.prose(2), writer.name()));
+            texts.push(writer.prose(40));
         }
         if number % 10 == 0 {
-            texts[0] = format!("We always use {} for the {} service.", dice.name(), dice.name());
+            texts[0] =
+                format!("We always use {} for the {} service.", writer.name(), writer.name());
         }
         conversation(&format!("{seed}-{number}"), 1_700_000_000 + 600 * number, &texts)
     })
 }
 
-struct Dice {
-    state: u64,
+struct Writer {
+    dice: Dice,
     common: Vec<&'static str>,
     syllables: Vec<&'static str>,
 }
 
-impl Dice {
-    fn below(&mut self, limit: usize) -> usize {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) as usize % limit
-    }
-
-    fn name(&mut self) -> String {
-        let length = 2 + self.below(3);
-        let places: Vec<_> = (0..length).map(|_| self.below(self.syllables.len())).collect();
+impl Writer {
+    fn name(&self) -> String {
+        let length = 2 + self.dice.below(3);
+        let places: Vec<_> = (0..length).map(|_| self.dice.below(self.syllables.len())).collect();
         places.into_iter().map(|place| self.syllables[place]).collect()
     }
 
     /// Up to `most` sentences, with common and rare words.
-    fn prose(&mut self, most: usize) -> String {
+    fn prose(&self, most: usize) -> String {
         let mut text = String::new();
-        for _ in 0..=self.below(most) {
+        for _ in 0..=self.dice.below(most) {
             text.push_str(" The");
-            for _ in 0..6 + self.below(10) {
-                let place = self.below(self.common.len() * 3 / 2);
+            for _ in 0..6 + self.dice.below(10) {
+                let place = self.dice.below(self.common.len() * 3 / 2);
                 let word = self.common.get(place).map(|word| word.to_string());
                 text.extend([" ", &word.unwrap_or_else(|| self.name())]);
             }

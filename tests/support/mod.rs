@@ -1,6 +1,7 @@
 mod chat;
 #[cfg(feature = "server")]
 pub mod dashboard;
+mod dice;
 pub mod encoder;
 pub mod export;
 #[cfg(feature = "server")]
@@ -17,10 +18,11 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 pub use chat::Chat;
+pub use dice::{Dice, seeds};
 #[cfg(feature = "server")]
 pub use npm::with_packages;
 pub use python::python;
-pub use sandbox::{Sandbox, start, succeed};
+pub use sandbox::{Sandbox, executable, start, succeed};
 pub use server::Server;
 pub use terminal::Terminal;
 

@@ -6,26 +6,36 @@ use std::os::unix::fs::{MetadataExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::Mutex;
 use std::{env, fs};
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// The one that cargo built, unless `CROSSLORE_BINARY` names another.
+pub fn executable() -> PathBuf {
+    let other = env::var_os("CROSSLORE_BINARY").map(|path| fs::canonicalize(path).unwrap());
+    other.unwrap_or(env!("CARGO_BIN_EXE_crosslore").into())
+}
 
 pub struct Sandbox {
     root: TempDir,
     /// Set for every program that is started from now on.
     pub variables: Vec<(&'static str, PathBuf)>,
     user: Option<u32>,
+    /// The words that come before crosslore's own, in a command.
+    wrapper: Mutex<Vec<String>>,
 }
 
 impl Sandbox {
     /// With the binary linked into a folder on `PATH`.
     pub fn new() -> Self {
-        let sandbox = Self { root: TempDir::new().unwrap(), variables: Vec::new(), user: None };
+        let (variables, user, wrapper) = Default::default();
+        let sandbox = Self { root: TempDir::new().unwrap(), variables, user, wrapper };
         for folder in ["bin", "tmp"] {
             fs::create_dir_all(sandbox.home().join(folder)).unwrap();
         }
-        symlink(env!("CARGO_BIN_EXE_crosslore"), sandbox.binary()).unwrap();
+        symlink(executable(), sandbox.binary()).unwrap();
         sandbox
     }
 
@@ -35,13 +45,7 @@ impl Sandbox {
         if self.root.path().metadata().unwrap().uid() == 0 {
             // A copy, since nobody may be shut out of the build folder.
             fs::remove_file(self.binary()).unwrap();
-            succeed(
-                Command::new("cp")
-                    .arg(env!("CARGO_BIN_EXE_crosslore"))
-                    .arg(self.binary())
-                    .output()
-                    .unwrap(),
-            );
+            succeed(Command::new("cp").arg(executable()).arg(self.binary()).output().unwrap());
             succeed(
                 Command::new("chown")
                     .args(["-R", &NOBODY.to_string()])
@@ -137,13 +141,25 @@ impl Sandbox {
         serde_json::from_value(self.json(folder, &["list"])).unwrap()
     }
 
+    /// Meanwhile crosslore is started through `wrapper`, such as `strace`.
+    pub fn under<T>(&self, wrapper: &[&str], work: impl FnOnce() -> T) -> T {
+        *self.wrapper.lock().unwrap() = wrapper.iter().map(|&word| word.into()).collect();
+        let outcome = work();
+        self.wrapper.lock().unwrap().clear();
+        outcome
+    }
+
     pub fn command(&self, program: impl AsRef<OsStr>, folder: &Path) -> Command {
         let inherited = env::var_os("PATH").unwrap();
         let path = env::join_paths(
             [self.home().join("bin")].into_iter().chain(env::split_paths(&inherited)),
         )
         .unwrap();
-        let mut command = Command::new(program);
+        let wrapper = self.wrapper.lock().unwrap();
+        let before = wrapper.iter().filter(|_| program.as_ref() == self.binary()).map(OsStr::new);
+        let mut words = before.chain([program.as_ref()]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words);
         command
             .env_clear()
             .current_dir(folder)

@@ -12,6 +12,7 @@ use crate::terminal::{ask, hint, is_attended, say};
 
 /// What else in the data folder cannot be made again. Keys and models are left out.
 const ENCLOSED: [&str; 3] = [SETTINGS, "rules.md", "rules-removed.md"];
+const DATABASE: [&str; 3] = ["memory.db-wal", "memory.db-shm", "memory.db"];
 const FOLDER: &str = "backups";
 const SETTINGS: &str = "config.toml";
 
@@ -70,8 +71,7 @@ fn back_up(home: &Home, path: Option<&Path>) -> Result<PathBuf> {
 }
 
 fn destination(home: &Home, path: Option<&Path>) -> Result<PathBuf> {
-    let is_taken = |file: &Path| file.symlink_metadata().is_ok();
-    let folder = match path {
+    match path {
         Some(file)
             if !file.is_dir() && !file.to_string_lossy().ends_with(std::path::is_separator) =>
         {
@@ -80,16 +80,24 @@ fn destination(home: &Home, path: Option<&Path>) -> Result<PathBuf> {
                 "{} exists, and is left as it is; name a new file",
                 file.display()
             );
-            return Ok(std::path::absolute(file)?);
+            Ok(std::path::absolute(file)?)
         }
-        Some(folder) => std::path::absolute(folder)?,
-        None => home.folder().join(FOLDER),
-    };
-    create_private_folder(&folder)
+        Some(folder) => new_name(&std::path::absolute(folder)?, "db"),
+        None => new_name(&home.folder().join(FOLDER), "db"),
+    }
+}
+
+fn is_taken(file: &Path) -> bool {
+    file.symlink_metadata().is_ok()
+}
+
+fn new_name(folder: &Path, extension: &str) -> Result<PathBuf> {
+    create_private_folder(folder)
         .with_context(|| format!("could not create {}", folder.display()))?;
     let time = Timestamp::now().strftime("%Y-%m-%dT%H%M%SZ").to_string();
     let endings = [String::new()].into_iter().chain((2..).map(|number| format!("-{number}")));
-    let mut files = endings.map(|ending| folder.join(format!("crosslore-{time}{ending}.db")));
+    let mut files =
+        endings.map(|ending| folder.join(format!("crosslore-{time}{ending}.{extension}")));
     files.find(|file| !is_taken(file)).context("no name is free")
 }
 
@@ -140,32 +148,40 @@ fn restore(home: &Home, backup: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A damaged one cannot be backed up, so its files are moved aside.
+/// A damaged one cannot be backed up, so its files are copied, and make room.
 fn keep_the_old_store(home: &Home) -> Result<()> {
-    let file = Store::file(home.folder());
-    if !file.exists() && enclosures(home)?.is_empty() {
+    if !Store::file(home.folder()).exists() && enclosures(home)?.is_empty() {
         return Ok(());
     }
-    let is_sound = match home.store().and_then(|store| store.verify()) {
-        Err(error) if Fault::of(&error) == Some(Fault::Damaged) => false,
-        integrity => integrity?.faults.is_empty(),
-    };
-    if is_sound {
+    if is_sound(home)? {
         hint!("The store as it was is kept in {}.", back_up(home, None)?.display());
         return Ok(());
     }
-    let aside = destination(home, None)?.with_extension("damaged");
-    create_private_folder(&aside)?;
-    for name in ["memory.db-wal", "memory.db-shm", "memory.db"].into_iter().chain(ENCLOSED) {
-        let (from, to) = (home.folder().join(name), aside.join(name));
+    hint!("The damaged store is kept in {}.", keep_damaged(home)?.display());
+    let files = DATABASE.map(|name| home.folder().join(name));
+    Ok(files.iter().filter(|file| file.exists()).try_for_each(fs::remove_file)?)
+}
+
+/// Fails if the store is out of reach for another cause than damage.
+pub fn is_sound(home: &Home) -> Result<bool> {
+    match home.store().and_then(|store| store.verify()) {
+        Err(error) if Fault::of(&error) == Some(Fault::Damaged) => Ok(false),
+        integrity => Ok(integrity?.faults.is_empty()),
+    }
+}
+
+/// Copies its files as they are into a new folder among the backups.
+pub fn keep_damaged(home: &Home) -> Result<PathBuf> {
+    let workshop = TempDir::with_prefix_in(".damaged-", home.folder())?;
+    for name in DATABASE.into_iter().chain(ENCLOSED) {
+        let (from, to) = (home.folder().join(name), workshop.path().join(name));
         if from.exists() {
-            if ENCLOSED.contains(&name) {
-                fs::copy(from, to).map(drop)
-            } else {
-                fs::rename(from, to)
-            }?;
+            let mut copy = private_file().open(to)?;
+            io::copy(&mut File::open(from)?, &mut copy)?;
+            copy.sync_all()?;
         }
     }
-    hint!("The damaged store is kept in {}.", aside.display());
-    Ok(())
+    let aside = new_name(&home.folder().join(FOLDER), "damaged")?;
+    fs::rename(workshop.path(), &aside)?;
+    Ok(aside)
 }

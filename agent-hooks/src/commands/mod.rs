@@ -9,6 +9,7 @@ mod doctor;
 mod export;
 mod extract;
 mod forget;
+mod gc;
 mod handoff;
 mod import;
 mod install;
@@ -17,6 +18,7 @@ mod key;
 mod leave;
 mod link;
 mod list;
+mod man;
 mod mcp;
 mod memory_tool;
 mod model;
@@ -109,6 +111,8 @@ enum Command {
     Extract(extract::Arguments),
     /// Bring the index up to date now, and not in the background
     Reindex(reindex::Arguments),
+    /// Remove history that is past its time, and give disk space back
+    Gc(gc::Arguments),
     /// Keep one set of rules for all your agents
     #[command(subcommand)]
     Rules(rules::Action),
@@ -148,12 +152,19 @@ enum Command {
     Verify(verify::Arguments),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
     /// Serve the memory tools over stdio (agents run this)
     Mcp(mcp::Arguments),
     /// Answer one call of Anthropic's memory tool, JSON in and out (applications run this)
     MemoryTool(memory_tool::Arguments),
     /// Handle the event on standard input (agents run this)
-    Hook { agent: String },
+    Hook {
+        agent: String,
+        /// Do nothing if `install` has given this agent hooks too
+        #[arg(long)]
+        plugin: bool,
+    },
     /// Do the background work now, and show it (hooks start this)
     Worker(worker::Arguments),
     /// Print the paragraphs of a PDF (`import` starts this)
@@ -214,6 +225,7 @@ impl Command {
             }
             Command::Extract(arguments) => extract::run(&home, arguments),
             Command::Reindex(arguments) => reindex::run(&home, arguments),
+            Command::Gc(arguments) => gc::run(&home, arguments),
             Command::Rules(action) => rules::run(&home, action),
             #[cfg(feature = "server")]
             Command::Serve(arguments) => serve::run(&home, arguments),
@@ -237,6 +249,7 @@ impl Command {
                 say!("{}", String::from_utf8_lossy(&script).trim_end());
                 Ok(())
             }
+            Command::Man => man::run(),
             Command::Mcp(arguments) => mcp::run(home, arguments),
             Command::MemoryTool(arguments) => memory_tool::run(&home, arguments),
             Command::Worker(arguments) => worker::run(&home, arguments),
@@ -244,8 +257,8 @@ impl Command {
                 say!("{}", crosslore_sources::read_pdf(&file)?);
                 Ok(())
             }
-            Command::Hook { agent } => {
-                hook::run(&home, &agent);
+            Command::Hook { agent, plugin } => {
+                hook::run(&home, &agent, plugin);
                 Ok(())
             }
         }

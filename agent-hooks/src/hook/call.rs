@@ -56,7 +56,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn open(&self, patience: Duration) -> Result<(Store, Project)> {
-        let store = Store::open(self.home.folder(), Pace::Hook(patience), Timestamp::now)?;
+        let mut store = Store::open(self.home.folder(), Pace::Hook(patience), Timestamp::now)?;
+        store.stop_indexing_at(self.deadline);
         let project = store.project(&self.place)?;
         Ok((store, project))
     }

@@ -19,6 +19,8 @@ use std::time::Duration;
 use std::{env, io};
 
 use anyhow::Result;
+use crosslore_installer::Machine;
+use crosslore_memory::Fault;
 use serde_json::json;
 
 pub use dialect::Dialect;
@@ -27,6 +29,7 @@ pub use payload::PROBE_EVENT;
 use crate::home::Home;
 use crate::state::State;
 use crate::terminal::describe;
+use crate::worker;
 use call::Call;
 use fields::Fields;
 use payload::{Moment, Payload};
@@ -46,24 +49,30 @@ pub fn is_turned_off() -> bool {
         .is_ok_and(|value| ["off", "0", "false"].contains(&value.to_lowercase().as_str()))
 }
 
-pub fn run(home: &Home, agent: &str) {
+pub fn run(home: &Home, agent: &str, is_plugin: bool) {
     let state = State::of(home);
     voice::give_up_in_time(&state, agent);
-    let outcome = answer(home, &state, agent);
+    let outcome = answer(home, &state, agent, is_plugin);
     voice::finish();
     if let Err(error) = outcome {
         state.note_failure(agent, false, &error);
+        if Fault::of(&error) == Some(Fault::Indexing) {
+            let _ = worker::wake(home);
+        }
     }
 }
 
-fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
+fn answer(home: &Home, state: &State, agent: &str, is_plugin: bool) -> Result<()> {
     // Read in any case, so that the agent never writes to a closed pipe.
     let fields = Fields::read(io::stdin().lock());
     if is_turned_off() {
         return Ok(());
     }
     let (dialect, fields) = (Dialect::of(agent)?, fields?);
-    if guest::is_calling(dialect, &fields) {
+    // An agent with both runs both, and would be briefed twice.
+    let is_surplus =
+        is_plugin && crosslore_installer::agent(agent)?.runs_hooks(&Machine::current()?);
+    if is_surplus || guest::is_calling(dialect, &fields) {
         return Ok(());
     }
     let Some(payload) = Payload::of(&fields, dialect)? else { return Ok(()) };
@@ -96,8 +105,8 @@ fn answer(home: &Home, state: &State, agent: &str) -> Result<()> {
         _ => {}
     }
     if matches!(moment, Moment::Start | Moment::Stop | Moment::End) {
-        crate::worker::symbols::request(home, &call.place);
-        crate::worker::wake(home)?;
+        worker::symbols::request(home, &call.place);
+        worker::wake(home)?;
     }
     Ok(())
 }

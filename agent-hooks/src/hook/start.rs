@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Briefing, BriefingRequest, Occasion};
+use crosslore_memory::{Briefing, BriefingRequest, Fault, Occasion, Pace, Project, Store};
+use jiff::Timestamp;
 
 use super::call::Call;
 use super::reply::Reply;
@@ -12,7 +13,7 @@ use crate::config::{self, Config};
 use crate::importing::Look;
 use crate::reading::{self, Reading};
 use crate::team::Membership;
-use crate::{briefing, instructions, rules, team};
+use crate::{briefing, instructions, rules, team, worker};
 
 /// How long to wait for a lock. A start may wait twice, and still has its briefing to print.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -22,17 +23,50 @@ const PULL_OVERTIME: Duration = Duration::from_millis(200);
 /// `source` says why the session starts.
 pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let config = Config::load(call.home);
-    let apologise = |_: &anyhow::Error| {
-        voice::say(reply(call, &config, &Briefing::default(), &Reading::default(), None));
+    // It is said if nothing better is.
+    voice::prepare(reply(call, &config, &Briefing::default(), &Reading::default(), None));
+    let tell = |opened: Result<(Store, Project)>, is_whole| {
+        let (store, project) = opened?;
+        let briefing = tell(call, &config, source, (&store, &project), is_whole)?;
+        Ok((store, project, briefing))
     };
-    let (store, project) = call.open(PATIENCE).inspect_err(apologise)?;
-    let membership = Membership::of(call.home, &store, &project).unwrap_or_default();
-    let tell = |briefing: &Briefing, news: &Reading| {
-        reply(call, &config, briefing, news, membership.as_ref())
+    let (store, project, briefing) =
+        tell(call.open(PATIENCE), true).or_else(|error: anyhow::Error| {
+            // The index is behind, and there is no time or no room to bring it level.
+            let Some(Fault::Indexing | Fault::Full | Fault::Locked) = Fault::of(&error) else {
+                return Err(error);
+            };
+            let (folder, pace) = (call.home.folder(), Pace::Hook(PATIENCE));
+            call.state.note_failure(call.dialect.agent, false, &error);
+            tell(Store::stand_in(folder, pace, Timestamp::now, &call.place), false)
+        })?;
+    if briefing.handoff.as_ref().is_some_and(|handoff| handoff.vetting.is_some()) {
+        worker::vet::request(call.home, &call.place);
+    }
+    let Some(session) = call.session().filter(|_| config.is_on(&config::INJECT)) else {
+        return Ok(());
+    };
+    if let Some(parent) = earlier_session(call, source).filter(|parent| parent != session.id) {
+        store.mark_forked(&project, session, call.session_called(&parent))?;
+    }
+    store.mark_briefed(&project, session, &briefing)
+}
+
+/// A store that is not whole only stands in for one, and must take in nothing.
+fn tell(
+    call: &Call,
+    config: &Config,
+    source: Option<&str>,
+    (store, project): (&Store, &Project),
+    is_whole: bool,
+) -> Result<Briefing> {
+    let membership = Membership::of(call.home, store, project).unwrap_or_default();
+    let word = |briefing: &Briefing, news: &Reading| {
+        reply(call, config, briefing, news, membership.as_ref())
     };
     let earlier = earlier_session(call, source);
     let is_compacted = source == Some("compact");
-    let rules = rules::for_briefing(call.home, &store, &project, Some(call.dialect.agent));
+    let rules = rules::for_briefing(call.home, store, project, Some(call.dialect.agent));
     let request = BriefingRequest {
         occasion: if is_compacted { Occasion::Compaction } else { Occasion::Start },
         agent: Some(call.dialect.agent),
@@ -45,40 +79,33 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
         drops_repeats: call.dialect.drops_repeats,
     };
     let is_wanted = config.is_on(&config::INJECT);
-    let brief = || {
-        if is_wanted {
-            store.briefing(&project, &request).inspect_err(apologise)
-        } else {
-            Ok(Briefing::default())
-        }
-    };
+    let brief =
+        || if is_wanted { store.briefing(project, &request) } else { Ok(Briefing::default()) };
 
     // Briefed first, so that no backlog can cost the session what is known already.
     let mut briefing = brief()?;
-    let mut said = tell(&briefing, &Reading::default());
+    let mut said = word(&briefing, &Reading::default());
     voice::begin_capture(said.clone());
-    let news = reading::catch_up(call.state, &store, &project, Some(call.deadline));
-    let arrivals = call.arrivals(&store, &project, Look::Glance);
-    let has_changes = arrivals.take(&config) || news.has_changes;
+    let mut news = Reading::default();
+    if is_whole {
+        news = reading::catch_up(call.state, store, project, Some(call.deadline));
+        news.has_changes |= call.arrivals(store, project, Look::Glance).take(config);
+    }
     let (before, latest) = (Instant::now(), call.deadline + PULL_OVERTIME);
-    let has_pulled = !project.is_paused() && team::pull_if_old(call.home, &store, &project, latest);
+    let has_pulled =
+        is_whole && !project.is_paused() && team::pull_if_old(call.home, store, project, latest);
     // A slow server does not cost the briefing its check.
     let deadline = latest.min(call.deadline + before.elapsed());
-    if has_changes || has_pulled {
+    if news.has_changes || has_pulled {
         briefing = brief()?;
-        said = tell(&briefing, &news);
+        said = word(&briefing, &news);
     }
-    if let Ok(Some(fuller)) = briefing::check(&store, &project, &request, &briefing, Some(deadline))
-    {
+    if let Ok(Some(fuller)) = briefing::check(store, project, &request, &briefing, Some(deadline)) {
         briefing = fuller;
-        said = tell(&briefing, &news);
+        said = word(&briefing, &news);
     }
     voice::say(if project.is_paused() { Reply::SILENCE } else { said });
-    let Some(session) = call.session().filter(|_| is_wanted) else { return Ok(()) };
-    if let Some(parent) = request.continues.filter(|parent| parent.id != session.id) {
-        store.mark_forked(&project, session, parent)?;
-    }
-    store.mark_briefed(&project, session, &briefing)
+    Ok(briefing)
 }
 
 fn reply(

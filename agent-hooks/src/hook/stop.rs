@@ -14,6 +14,7 @@ use super::{notice, unannounced, voice};
 use crate::config::{self, Config};
 use crate::importing::Look;
 use crate::reading::{Phase, Reader};
+use crate::worker;
 
 /// How long to wait for a lock, leaving time to tell of the failure.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -46,6 +47,11 @@ pub fn run(call: &Call, transcript: &Transcript) {
         let reading = reader.read(|_| Instant::now() < call.deadline)?;
         // The person's own words come first, so that an agent's note of them is a repeat.
         call.arrivals(&store, &project, Look::Full).take(&config);
+        if is_end
+            && store.handoff(&project).is_ok_and(|it| it.is_some_and(|it| it.vetting.is_some()))
+        {
+            worker::vet::request(call.home, &call.place);
+        }
         Ok(reading)
     });
     let news = match reading {

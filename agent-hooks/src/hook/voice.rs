@@ -17,12 +17,13 @@ struct Voice {
     /// The shape and the event of the output, once they are known.
     address: Option<(Shape, &'static str)>,
     said: Reply,
-    /// What to add if the capture that has begun is cut short.
+    /// What to add if the work that has begun is cut short.
     fallback: Option<Reply>,
+    is_capturing: bool,
 }
 
 static VOICE: Mutex<Voice> =
-    Mutex::new(Voice { address: None, said: Reply::SILENCE, fallback: None });
+    Mutex::new(Voice { address: None, said: Reply::SILENCE, fallback: None, is_capturing: false });
 
 fn voice() -> MutexGuard<'static, Voice> {
     VOICE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,15 +33,21 @@ pub fn address(shape: Shape, event: &'static str) {
     voice().address = Some((shape, event));
 }
 
-/// Says that capture begins. If it cannot finish, `fallback` is said all the same.
-pub fn begin_capture(fallback: Reply) {
+/// If nothing else comes of the work that begins, `fallback` is said.
+pub fn prepare(fallback: Reply) {
     voice().fallback = Some(fallback);
+}
+
+/// As [`prepare`], for work whose failure leaves turns unread.
+pub fn begin_capture(fallback: Reply) {
+    prepare(fallback);
+    voice().is_capturing = true;
 }
 
 /// Adds to the output, which ends a capture.
 pub fn say(reply: Reply) {
     let mut voice = voice();
-    voice.fallback = None;
+    (voice.fallback, voice.is_capturing) = (None, false);
     voice.said.append(reply);
 }
 
@@ -71,7 +78,7 @@ pub fn give_up_in_time(state: &State, agent: &str) {
         move |reason: String| -> ! {
             // Held to the end, so that nothing is printed twice.
             let mut voice = VOICE.try_lock();
-            let in_capture = voice.as_ref().is_ok_and(|voice| voice.fallback.is_some());
+            let in_capture = voice.as_ref().is_ok_and(|voice| voice.is_capturing);
             if let Ok(voice) = &mut voice {
                 voice.finish();
             }

@@ -2,16 +2,14 @@
 
 use std::fs;
 use std::io::Write;
-use std::time::SystemTime;
 
-use crosslore_memory::{private_file, redact};
+use crosslore_memory::{Fault, private_file, redact};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::State;
 use crate::terminal::describe;
 
-/// Empty; its date is what counts.
 const LAST_CAPTURE: &str = "last-capture";
 const FAILURES: &str = "failures.jsonl";
 const MAX_LOG_BYTES: usize = 64 << 10;
@@ -44,10 +42,14 @@ impl Health {
 
 impl State {
     pub fn note_capture(&self) {
-        self.write(LAST_CAPTURE, |path| private_file().open(path)?.set_modified(SystemTime::now()));
+        self.note_time(LAST_CAPTURE);
     }
 
     pub fn note_failure(&self, agent: &str, in_capture: bool, error: &anyhow::Error) {
+        // It passes within seconds, and the session waits.
+        if Fault::of(error) == Some(Fault::Indexing) {
+            return;
+        }
         let error =
             describe(error).chars().filter(|c| !c.is_control()).take(MAX_ERROR_CHARS).collect();
         let failure =
@@ -64,14 +66,11 @@ impl State {
     }
 
     pub fn health(&self) -> Health {
-        let dates = self
-            .paths(LAST_CAPTURE)
-            .filter_map(|path| path.metadata().and_then(|file| file.modified()).ok());
         let logs: Vec<_> = self.paths(FAILURES).filter_map(|path| fs::read(path).ok()).collect();
         let lines = logs.iter().flat_map(|log| log.split(|&byte| byte == b'\n'));
         let mut failures: Vec<Failure> =
             lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
         failures.sort_by_key(|failure| failure.at);
-        Health { last_capture: dates.max().and_then(|date| date.try_into().ok()), failures }
+        Health { last_capture: self.time_of(LAST_CAPTURE), failures }
     }
 }

@@ -10,9 +10,11 @@ mod stamps;
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use crosslore_memory::{create_private_folder, private_file};
+use jiff::Timestamp;
 use sha2::{Digest, Sha256};
 
 pub use health::Health;
@@ -48,6 +50,16 @@ impl State {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(error) => Err(error).with_context(|| format!("could not take the lock {name}")),
         }
+    }
+
+    /// Keeps the time as the date of an empty file.
+    pub fn note_time(&self, name: &str) {
+        self.write(name, |path| private_file().open(path)?.set_modified(SystemTime::now()));
+    }
+
+    pub fn time_of(&self, name: &str) -> Option<Timestamp> {
+        let dates = self.paths(name).filter_map(|path| path.metadata().ok()?.modified().ok());
+        dates.max()?.try_into().ok()
     }
 
     fn paths<'a>(&'a self, name: &'a str) -> impl Iterator<Item = PathBuf> + 'a {

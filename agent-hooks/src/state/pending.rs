@@ -65,7 +65,7 @@ impl State {
         let (now, mut idle) = (Timestamp::now(), 0);
         for session in sessions.iter_mut().rev() {
             idle += usize::from(!session.is_busy);
-            session.is_over = now.duration_since(session.at) > LONGEST_TURN
+            session.is_over = now.duration_since(session.at).abs() > LONGEST_TURN
                 || (!session.is_busy && idle > MAX_IDLE);
         }
         sessions

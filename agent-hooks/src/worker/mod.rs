@@ -7,9 +7,13 @@
 mod consult;
 mod detach;
 pub mod embed;
+mod errands;
+mod index;
 pub mod judge;
+pub mod prune;
 pub mod symbols;
 mod sync;
+pub mod vet;
 
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
@@ -29,7 +33,16 @@ use crate::terminal::{Reported, describe, hint};
 
 const LOCK: &str = "worker";
 /// The judge comes before sync, since it may take back what a hook has just saved.
-const JOBS: &[Job] = &[judge::JOB, sync::JOB, symbols::JOB, consult::JOB, embed::JOB];
+const JOBS: &[Job] = &[
+    index::JOB,
+    vet::JOB,
+    judge::JOB,
+    sync::JOB,
+    symbols::JOB,
+    consult::JOB,
+    prune::JOB,
+    embed::JOB,
+];
 /// No new piece of work is begun after this.
 const WORKING_TIME: Duration = Duration::from_secs(5 * 60);
 /// After this a long job gives the others a turn.
@@ -51,6 +64,10 @@ struct Shift {
 }
 
 impl Shift {
+    fn has_time(&self) -> bool {
+        Instant::now() < self.deadline
+    }
+
     fn end_of_slice(&self) -> Instant {
         self.deadline.min(Instant::now() + SLICE)
     }
@@ -126,7 +143,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         }
         ensure!(errors.is_empty(), Reported);
         shift.ignores_backoff = false;
-        if Instant::now() < shift.deadline && has_work(home)? {
+        if shift.has_time() && has_work(home)? {
             lock = State::try_lock(home, LOCK)?;
         }
     }

@@ -3,23 +3,21 @@
 //! Only a walk can tell whether files have changed, and a hook has no time for one. So a hook leaves
 //! a request, which is a small file, and the job is due while there is one.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::path::Path;
 use std::{env, fs};
 
 use anyhow::Result;
-use crosslore_memory::{
-    Language, Outline, Place, Project, Store, SymbolCounts, create_private_folder, private_file,
-};
+use crosslore_memory::{Language, Outline, Place, Project, Store, SymbolCounts};
 
+use super::errands::Errands;
 use super::{Glance, Job, Shift};
 use crate::home::Home;
 use crate::place;
-use crate::state::file_name;
 use crate::terminal::{hint, plural, say};
 
 pub(super) const JOB: Job = Job { is_due, run };
+
+const ERRANDS: Errands = Errands("symbols");
 
 type Parser = fn(Language, &str) -> Outline;
 #[cfg(feature = "symbols")]
@@ -38,21 +36,16 @@ pub fn request(home: &Home, place: &Place) {
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
         !name.starts_with('.') && (is_folder || Language::of(&name).is_some())
     };
-    let is_asked = requests(home).join(file_name(&place.checkout.to_string_lossy())).exists();
-    if !is_asked
+    if !ERRANDS.has(home, place)
         && place.checkout.read_dir().is_ok_and(|entries| entries.flatten().any(may_be_code))
     {
         leave_request(home, place);
     }
 }
 
-/// If this fails, the next hook asks again.
 fn leave_request(home: &Home, place: &Place) {
-    let Some(top) = place.checkout.to_str().filter(|_| PARSER.is_some()) else { return };
-    let path = requests(home).join(file_name(top));
-    let write = || private_file().open(&path)?.write_all(top.as_bytes());
-    if !path.exists() && is_a_project(place) {
-        let _ = write().or_else(|_| create_private_folder(&requests(home)).and_then(|()| write()));
+    if PARSER.is_some() && is_a_project(place) {
+        ERRANDS.add(home, place);
     }
 }
 
@@ -97,13 +90,8 @@ pub fn describe(counts: &SymbolCounts) -> String {
     line
 }
 
-fn requests(home: &Home) -> PathBuf {
-    home.folder().join("state").join("symbols")
-}
-
 fn is_due(glance: &Glance) -> Result<bool> {
-    Ok(PARSER.is_some()
-        && requests(glance.home).read_dir().is_ok_and(|mut all| all.next().is_some()))
+    Ok(PARSER.is_some() && ERRANDS.has_any(glance.home))
 }
 
 fn run(home: &Home, shift: &Shift) -> Result<()> {
@@ -112,17 +100,11 @@ fn run(home: &Home, shift: &Shift) -> Result<()> {
     if env::current_dir().ok() != home.folder().canonicalize().ok() {
         place::current().iter().for_each(|place| leave_request(home, place));
     }
-    let Ok(requests) = requests(home).read_dir() else { return Ok(()) };
-    let store = home.store()?;
-    for file in requests.flatten().take_while(|_| Instant::now() < shift.deadline) {
-        // Removed first, so that a change made during the update is asked for again.
-        let top = fs::read_to_string(file.path()).unwrap_or_default();
-        fs::remove_file(file.path())?;
-        let place = place::of(Path::new(&top));
-        if place.checkout == Path::new(&top) && place.checkout.is_dir() {
-            update(home, &store, &place, parser, shift)?;
-        }
+    if !ERRANDS.has_any(home) {
+        return Ok(());
     }
+    let store = home.store()?;
+    ERRANDS.run_each(home, shift, |place| update(home, &store, place, parser, shift))?;
     store.prune_symbols()
 }
 
@@ -131,7 +113,7 @@ fn update(home: &Home, store: &Store, place: &Place, parser: Parser, shift: &Shi
     if project.is_paused() {
         return Ok(());
     }
-    let counts = store.update_symbols(&project, parser, |_, _| Instant::now() < shift.deadline)?;
+    let counts = store.update_symbols(&project, parser, |_, _| shift.has_time())?;
     if counts.waiting > 0 {
         leave_request(home, place);
     }

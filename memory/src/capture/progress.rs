@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::prepare::{storable, storable_prompt};
 use super::secrets::Secrets;
 use crate::history::{is_request, without_pastes};
+use crate::store::horizon;
 use crate::text::clip;
 use crate::{Act, Project, Record, Session, Store, Todo};
 
@@ -46,12 +47,13 @@ impl Store {
             place.checkout.to_string_lossy(),
             place.root.to_string_lossy(),
             place.branch_name(),
+            horizon(self.now()).as_millisecond(),
             last.min(self.now()).as_millisecond(),
             records.iter().any(|record| matches!(record.act, Act::Prompt(_))),
             session,
         );
-        let sql =
-            "UPDATE sessions SET checkout = ?, root = ?, branch = ?, active_at = max(active_at, ?),
+        let sql = "UPDATE sessions SET checkout = ?, root = ?, branch = ?, 
+                   active_at = max(iif(active_at > ?, 0, active_at), ?),
                    request = iif(?, NULL, request) WHERE id = ?";
         self.memory.run(sql, row).map(drop)
     }

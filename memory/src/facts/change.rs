@@ -7,7 +7,7 @@ use super::save::{checked_reason, checked_text};
 use super::{Arrival, Fact, Source};
 use crate::id::new_fact_id;
 use crate::log::{self, Action, Body, Event, Standing};
-use crate::store::timestamp;
+use crate::store::{believable, timestamp};
 use crate::text::gist;
 use crate::{Kind, Project, Scope, Status, Store, Trust};
 
@@ -214,7 +214,8 @@ impl Store {
         let replaced_at = self
             .index
             .value("SELECT max(at) FROM replaced WHERE event = ?", [&fact.filing.event])?;
-        Ok(replaced_at.map(timestamp).into_iter().fold(fact.updated_at, Ord::max))
+        let at = replaced_at.map(timestamp).into_iter().fold(fact.updated_at, Ord::max);
+        Ok(believable(at, self.now()))
     }
 
     /// Whether any event of `space` names this one.

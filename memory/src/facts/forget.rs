@@ -180,6 +180,7 @@ impl Store {
     pub(crate) fn purge(&self) -> Result<()> {
         self.memory.checkpoint()?;
         ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
+        self.index.remove_other_layouts();
         self.index_history()?;
         self.index.prune_lost_symbols()?;
         self.index.checkpoint()

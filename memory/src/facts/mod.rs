@@ -38,7 +38,7 @@ pub use strength::Use;
 
 use crate::extract::paths_in;
 use crate::log::{Body, ME, Standing};
-use crate::store::timestamp;
+use crate::store::{believable, timestamp};
 use crate::text::one_line;
 use crate::{Kind, Place, Scope, Session, Status, Trust};
 
@@ -100,7 +100,7 @@ impl Fact {
             body.clone();
         let author: String = row.get(10)?;
         let upkeep = Upkeep {
-            affirmed_at: time(13)?,
+            affirmed_at: believable(time(13)?, now),
             used_at: time(14)?,
             repeats: row.get(15)?,
             uses: row.get(16)?,

@@ -112,7 +112,9 @@ impl Store {
 
     /// Lets this version go to the team.
     pub(super) fn mark_accepted(&self, fact: &Fact) -> Result<()> {
-        self.memory.run("INSERT OR IGNORE INTO accepted VALUES (?)", [&fact.filing.event]).map(drop)
+        self.memory
+            .run("INSERT OR IGNORE INTO accepted (event) VALUES (?)", [&fact.filing.event])
+            .map(drop)
     }
 
     /// Settles a conflict for `winner`.

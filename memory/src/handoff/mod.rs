@@ -21,7 +21,7 @@ pub(crate) use render::Length;
 pub use vetting::Vetting;
 
 use crate::history::{Trace, is_request, mark_gaps};
-use crate::store::timestamp;
+use crate::store::{horizon, timestamp};
 use crate::{Project, Session, Store};
 
 /// Long enough for a weekend.
@@ -79,7 +79,8 @@ impl Store {
         project: &Project,
         length: Length,
     ) -> Result<Option<Handoff>> {
-        let Some(worker) = self.worker_before(project, i64::MAX)? else { return Ok(None) };
+        let latest = horizon(self.now()).as_millisecond();
+        let Some(worker) = self.worker_before(project, latest)? else { return Ok(None) };
         let relay = self.relay(project, worker)?;
         let mut handoff = self.handoff_of(project, &relay, length)?;
         // A side question with one failed command must not hide the task.

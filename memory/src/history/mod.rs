@@ -2,6 +2,7 @@
 
 mod exchange;
 mod requests;
+mod retention;
 mod scrub;
 mod session;
 

@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// Call it inside a transaction.
-    pub(super) fn drop_turns(&self, condition: &str, key: i64) -> Result<usize> {
+    pub(crate) fn drop_turns(&self, condition: &str, key: i64) -> Result<usize> {
         let turns = format!("SELECT seq FROM turns WHERE {condition}");
         for table in ["sightings", "unjudged"] {
             self.memory.run(&format!("DELETE FROM {table} WHERE turn IN ({turns})"), [key])?;

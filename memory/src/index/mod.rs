@@ -1,25 +1,28 @@
 //! The index: current facts, their words and their vectors, made from `memory.db` and disposable.
 
 mod facts;
+mod layouts;
 mod passages;
 mod shelf;
+mod spares;
 mod titles;
 mod turns;
 
-use std::fs;
 use std::ops::Deref;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 
+pub(crate) use layouts::file;
 pub use passages::Corpus;
+pub(crate) use spares::SpareProject;
 pub(crate) use turns::Card;
 
 use crate::store::{Database, Pace};
 
-const FILE: &str = "index-v2.db";
-/// An index of an earlier layout is removed, since it would keep what is forgotten later.
-const EARLIER_FILE: &str = "index-v1.db";
+/// Between the steps of long work, so that a hook that polls for the lock gets it.
+pub(crate) const BREATHER: Duration = Duration::from_millis(2);
 const SCHEMA: &[&str] = &[include_str!("schema.sql"), crate::symbols::SCHEMA];
 
 pub(crate) struct Index(Database);
@@ -28,12 +31,11 @@ impl Index {
     /// Falls back on a scratch index when the file cannot be written, since one that cannot follow
     /// the log could brief a fact that was forgotten.
     pub fn open(folder: &Path, pace: Pace) -> Result<Self> {
-        if fs::remove_file(folder.join(EARLIER_FILE)).is_ok() {
-            for side in ["wal", "shm"] {
-                let _ = fs::remove_file(folder.join(format!("{EARLIER_FILE}-{side}")));
-            }
+        let path = file(folder);
+        if !path.exists() {
+            layouts::remove_earlier(folder);
         }
-        let on_disk = Database::open(&folder.join(FILE), pace).map(Self).and_then(|index| {
+        let on_disk = Database::open(&path, pace).map(Self).and_then(|index| {
             match index.migrate(SCHEMA) {
                 Err(_) if index.is_damaged() => index.clear(),
                 outcome => outcome,
@@ -55,6 +57,10 @@ impl Index {
     pub fn clear(&self) -> Result<()> {
         self.reset()?;
         self.migrate(SCHEMA)
+    }
+
+    pub fn remove_other_layouts(&self) {
+        self.path().parent().into_iter().for_each(layouts::remove_others);
     }
 
     /// The last row of `source` that was followed, or nothing if `memory.db` no longer holds it.

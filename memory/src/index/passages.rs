@@ -51,7 +51,35 @@ impl Index {
         Ok(())
     }
 
-    pub(super) fn clear_passages(&self, corpus: Corpus) -> Result<()> {
+    /// Removes rows of `corpus` from its full-text table, in a way that is quick for many but
+    /// leaves their words in the file until [`Self::sweep_words`]. Call it inside a transaction.
+    pub(super) fn in_bulk(
+        &self,
+        corpus: Corpus,
+        remove: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        let table = corpus.words();
+        let secure = format!("INSERT INTO {table} ({table}, rank) VALUES ('secure-delete', ?)");
+        self.run(&secure, [0])?;
+        remove()?;
+        self.run(&secure, [1])?;
+        self.set_progress(table, 0, "unswept")
+    }
+
+    pub(super) fn is_unswept(&self, corpus: Corpus) -> Result<bool> {
+        Ok(self.count("SELECT 1 FROM progress WHERE source = ?", [corpus.words()])? > 0)
+    }
+
+    pub(super) fn sweep_words(&self, corpus: Corpus) -> Result<()> {
+        let table = corpus.words();
+        self.script(&format!("INSERT INTO {table} ({table}) VALUES ('optimize')"))?;
+        self.run("DELETE FROM progress WHERE source = ?", [table]).map(drop)
+    }
+
+    /// With their passages and vectors.
+    pub(super) fn clear_words(&self, corpus: Corpus) -> Result<()> {
+        self.in_bulk(corpus, || self.script(&format!("DELETE FROM {}", corpus.words())))?;
+        self.sweep_words(corpus)?;
         self.run("DELETE FROM passages WHERE corpus = ?", [corpus])?;
         self.run("DELETE FROM vectors WHERE hash NOT IN (SELECT hash FROM passages)", ())?;
         self.clear_shelf(corpus.sketches())

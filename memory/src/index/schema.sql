@@ -47,6 +47,10 @@ CREATE TABLE replaced (
 ) WITHOUT ROWID;
 CREATE INDEX replaced_by_fact ON replaced (by_fact);
 
+-- Copies of memory.db's rows; see spares.rs.
+CREATE TABLE spare_events (seq INTEGER PRIMARY KEY, space, id, fact, header, body, author, received_at, chain);
+CREATE TABLE spare_projects (id UNIQUE, name, spaces, aliases);
+
 -- The telling words of the error that a turn met.
 CREATE TABLE errors (seq INTEGER PRIMARY KEY, space INTEGER NOT NULL, words TEXT NOT NULL);
 CREATE INDEX errors_by_space ON errors (space, seq, words);

@@ -1,12 +1,11 @@
 //! Keeps the index of history in step with the stored turns.
 
 use std::thread;
-use std::time::Duration;
 
 use anyhow::Result;
 
 use super::titles::{TITLE, titled};
-use super::{Corpus, Index};
+use super::{BREATHER, Corpus, Index};
 use crate::store::Database;
 use crate::text::{error_words, searchable};
 use crate::{Role, Store};
@@ -15,9 +14,8 @@ const TURNS: &str = "turns";
 const SCRUBS: &str = "scrubs";
 /// Few enough that a hook never waits long for the index's lock.
 const TURNS_PER_STEP: u32 = 500;
-
-/// Between steps, so that a hook that polls for the lock gets it.
-const BREATHER: Duration = Duration::from_millis(2);
+/// From this many on, it is quicker to rewrite the full-text table than to take each turn out of it.
+const MANY_SCRUBS: usize = 200;
 const CARDS: &str = "cards";
 
 /// `seq`, id, session, space, role, time, text, error and title.
@@ -59,7 +57,7 @@ impl Store {
     /// Makes all stored turns searchable. Hooks leave this to the worker, or to the first search.
     pub fn index_history(&self) -> Result<()> {
         while self.read(|| self.index.follow_turns(&self.memory))? {
-            if self.unindexed_turns(1)? > 0 {
+            if !self.index.has_all_turns(&self.memory)? {
                 thread::sleep(BREATHER);
             }
         }
@@ -74,49 +72,35 @@ impl Store {
 }
 
 impl Index {
-    /// Takes one step, and says whether there was one to take.
-    fn follow_turns(&self, memory: &Database) -> Result<bool> {
-        let followed = || -> Result<_> {
-            let turns = self.progress(memory, TURNS, "SELECT id FROM turns WHERE seq = ?")?;
-            let scrubs = self.progress(
-                memory,
-                SCRUBS,
-                "SELECT CAST(turn AS TEXT) FROM scrubs WHERE seq = ?",
-            )?;
-            Ok(turns.zip(scrubs))
-        };
+    /// The last turn and the last scrub that were followed, unless `memory.db` has lost them.
+    fn turns_followed(&self, memory: &Database) -> Result<Option<(i64, i64)>> {
+        let turns = self.progress(memory, TURNS, "SELECT id FROM turns WHERE seq = ?")?;
+        let sql = "SELECT CAST(turn AS TEXT) FROM scrubs WHERE seq = ?";
+        Ok(turns.zip(self.progress(memory, SCRUBS, sql)?))
+    }
+
+    fn has_all_turns(&self, memory: &Database) -> Result<bool> {
         let sql = "SELECT (SELECT ifnull(max(seq), 0) FROM turns), (SELECT ifnull(max(seq), 0)
                    FROM scrubs)";
-        if followed()? == memory.row(sql, (), |row| row.try_into())? {
+        Ok(self.turns_followed(memory)? == memory.row(sql, (), |row| row.try_into())?
+            && !self.is_unswept(Corpus::Turns)?)
+    }
+
+    /// Takes one step, and says whether there was one to take.
+    fn follow_turns(&self, memory: &Database) -> Result<bool> {
+        if self.has_all_turns(memory)? {
             return Ok(false);
         }
-
         let transaction = self.begin()?;
-        let Some((last_turn, last_scrub)) = followed()? else {
+        let Some((last_turn, last_scrub)) = self.turns_followed(memory)? else {
             self.script(
-                "DELETE FROM errors; DELETE FROM turn_words;
-                 DELETE FROM progress WHERE source IN ('turns', 'scrubs')",
+                "DELETE FROM errors; DELETE FROM progress WHERE source IN ('turns', 'scrubs')",
             )?;
             self.clear_shelf(CARDS)?;
-            self.clear_passages(Corpus::Turns)?;
+            self.clear_words(Corpus::Turns)?;
             return transaction.commit().map(|()| true);
         };
-        let scrubs: Vec<(i64, i64)> = memory.rows(
-            "SELECT seq, turn FROM scrubs WHERE seq > ? ORDER BY seq",
-            [last_scrub],
-            |row| row.try_into(),
-        )?;
-        for &(seq, turn) in &scrubs {
-            if self.run("DELETE FROM turn_words WHERE rowid = ?", [turn])? > 0 {
-                self.run("DELETE FROM errors WHERE seq = ?", [turn])?;
-                self.remove_passage(Corpus::Turns, turn)?;
-                let scrubbed =
-                    memory
-                        .rows(&select_turns("WHERE turns.seq = ?"), [turn], |row| row.try_into())?;
-                self.add_turns(&scrubbed)?;
-            }
-            self.set_progress(SCRUBS, seq, &turn.to_string())?;
-        }
+        let scrubs = self.follow_scrubs(memory, last_scrub)?;
         let sql = select_turns("WHERE turns.seq > ? ORDER BY turns.seq LIMIT ?");
         let turns: Vec<TurnRow> =
             memory.rows(&sql, (last_turn, TURNS_PER_STEP), |row| row.try_into())?;
@@ -124,8 +108,39 @@ impl Index {
         if let Some((seq, id, ..)) = turns.last() {
             self.set_progress(TURNS, *seq, id)?;
         }
+        if scrubs == 0 && self.is_unswept(Corpus::Turns)? {
+            self.sweep_words(Corpus::Turns)?;
+        }
         transaction.commit()?;
-        Ok(!turns.is_empty())
+        Ok(scrubs + turns.len() > 0)
+    }
+
+    /// Returns how many it took.
+    fn follow_scrubs(&self, memory: &Database, after: i64) -> Result<usize> {
+        let sql = "SELECT seq, turn FROM scrubs WHERE seq > ? ORDER BY seq LIMIT ?";
+        let scrubs: Vec<(i64, i64)> =
+            memory.rows(sql, (after, TURNS_PER_STEP), |row| row.try_into())?;
+        let Some((seq, turn)) = scrubs.last() else { return Ok(0) };
+        let follow = || scrubs.iter().try_for_each(|&(_, turn)| self.index_again(memory, turn));
+        if scrubs.len() < MANY_SCRUBS { follow() } else { self.in_bulk(Corpus::Turns, follow) }?;
+        self.set_progress(SCRUBS, *seq, &turn.to_string()).map(|()| scrubs.len())
+    }
+
+    fn index_again(&self, memory: &Database, turn: i64) -> Result<()> {
+        if self.run("DELETE FROM turn_words WHERE rowid = ?", [turn])? == 0 {
+            return Ok(());
+        }
+        self.run("DELETE FROM errors WHERE seq = ?", [turn])?;
+        self.remove_passage(Corpus::Turns, turn)?;
+        self.unshelve(CARDS, turn)?;
+        let sql = select_turns("WHERE turns.seq = ?");
+        self.add_turns(&memory.rows(&sql, [turn], |row| row.try_into())?)
+    }
+
+    /// All but the last, which marks how far they were followed.
+    pub fn drop_followed_scrubs(&self, memory: &Database) -> Result<()> {
+        let followed = self.turns_followed(memory)?.map_or(0, |(_, scrub)| scrub);
+        memory.run("DELETE FROM scrubs WHERE seq < ?", [followed]).map(drop)
     }
 
     fn add_turns(&self, turns: &[TurnRow]) -> Result<()> {

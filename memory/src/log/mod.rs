@@ -3,6 +3,7 @@
 mod event;
 mod fold;
 mod foreign;
+mod stored;
 mod verify;
 
 use anyhow::Result;
@@ -13,6 +14,7 @@ use sha2::{Digest, Sha256};
 pub(crate) use event::{Action, Body, Event, Header};
 pub(crate) use fold::{Standing, fold, week};
 pub(crate) use foreign::Foreign;
+pub(crate) use stored::Stored;
 pub use verify::Integrity;
 
 use crate::store::{Database, timestamp};

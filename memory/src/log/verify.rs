@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Action, Event, link};
+use super::{Stored, link};
 use crate::Store;
-use crate::id::sha256_hex;
 
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -15,17 +14,6 @@ pub struct Integrity {
     pub events: usize,
     /// Empty if all is well.
     pub faults: Vec<String>,
-}
-
-struct Stored {
-    seq: i64,
-    space: i64,
-    id: String,
-    fact: String,
-    event: Event,
-    author: String,
-    received_at: i64,
-    chain: Vec<u8>,
 }
 
 impl Store {
@@ -47,23 +35,10 @@ impl Store {
         let snapshot = self.memory.hold()?;
         let heads: Vec<(i64, Option<Vec<u8>>)> =
             self.memory.rows("SELECT id, chain FROM spaces", (), |row| row.try_into())?;
-        // The casts let a row that was given the wrong type be reported like any other edit.
-        let log = self.memory.rows(
-            "SELECT seq, space, CAST(id AS TEXT), CAST(fact AS TEXT), CAST(header AS TEXT), CAST(body AS TEXT),
-                    CAST(author AS TEXT), CAST(received_at AS INTEGER), CAST(chain AS BLOB)
-             FROM events ORDER BY seq",
-            (),
-            |row| {
-                let (seq, space, id, fact, header, body, author, received_at, chain) = row.try_into()?;
-                Ok(Stored { seq, space, id, fact, event: Event { header, body }, author, received_at, chain })
-            },
-        )?;
+        let log = self.stored_events()?;
         drop(snapshot);
 
-        let erasures = log.iter().filter(|row| {
-            row.event.body.is_none()
-                && row.event.parse_header().is_ok_and(|header| header.action == Action::Erase)
-        });
+        let erasures = log.iter().filter(|row| row.is_erasure());
         let erased: BTreeSet<_> = erasures.map(|row| (row.space, &row.fact)).collect();
         let mut chains = BTreeMap::new();
         let mut faults = Vec::new();
@@ -80,22 +55,21 @@ impl Store {
         }
         Ok(Integrity { events: log.len(), faults })
     }
+
+    pub(crate) fn stored_events(&self) -> Result<Vec<Stored>> {
+        let sql = format!("SELECT {} FROM events ORDER BY seq", Stored::COLUMNS);
+        self.memory.rows(&sql, (), Stored::from_row)
+    }
 }
 
-fn fault_of(row: &Stored, previous: &[u8], erased: bool) -> Option<&'static str> {
-    let header = match row.event.parse_header() {
-        Ok(header) if row.event.id() == row.id && header.fact == row.fact => header,
-        _ => return Some("its header was edited"),
-    };
-    if link(previous, &row.id, &row.author, row.received_at) != row.chain {
-        return Some("the chain breaks here; an event was edited, dropped or reordered");
-    }
-    match (&row.event.body, header.body_hash) {
-        (Some(_), _) if erased => Some("its body was kept after an erasure"),
-        (None, Some(_)) if !erased => Some("its body is missing"),
-        (Some(body), hash) if hash != Some(sha256_hex(body.as_bytes())) => {
-            Some("its body was edited")
+fn fault_of(row: &Stored, previous: &[u8], is_erased: bool) -> Option<&'static str> {
+    row.flaw().or_else(|| {
+        if link(previous, &row.id, &row.author, row.received_at) != row.chain {
+            Some("the chain breaks here; an event was edited, dropped or reordered")
+        } else if is_erased {
+            row.event.body.as_ref().map(|_| "its body was kept after an erasure")
+        } else {
+            row.is_bare().then_some("its body is missing")
         }
-        _ => None,
-    }
+    })
 }

@@ -17,6 +17,7 @@ use super::{Fault, Pace, disk};
 /// Every process that opens the file reads its whole write-ahead log, so a hook lets it grow only
 /// to a size that takes about 0.2 ms.
 const MAX_WAL_BYTES: u64 = 384 << 10;
+const PAGES_PER_STEP: usize = 2000;
 
 pub(crate) struct Database {
     connection: Connection,
@@ -210,6 +211,30 @@ impl Database {
         Ok(())
     }
 
+    /// Cuts the free pages off the file, a few at a time so that other writers get their turn.
+    pub fn shrink(&self) -> Result<()> {
+        for _ in 0..self.count("PRAGMA freelist_count", ())?.div_ceil(PAGES_PER_STEP) {
+            self.each(&format!("PRAGMA incremental_vacuum({PAGES_PER_STEP})"), (), |_| Ok(()))?;
+            std::thread::sleep(crate::index::BREATHER);
+        }
+        self.checkpoint()
+    }
+
+    /// Takes the place of a file that no process can use.
+    pub fn move_to(self, target: &Path) -> Result<()> {
+        self.checkpoint()?;
+        let path = self.path.clone();
+        drop(self);
+        for kind in ["wal", "shm"] {
+            let _ = std::fs::remove_file(side_file(target, kind));
+        }
+        Ok(std::fs::rename(path, target)?)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// SQLite's first complaint about the file, if it has one.
     pub fn flaw(&self) -> Result<Option<String>> {
         Ok(self.value::<String>("PRAGMA integrity_check(1)", ())?.filter(|verdict| verdict != "ok"))
@@ -271,16 +296,21 @@ impl Drop for Database {
         if self.connection.total_changes() == 0 || self.is_damaged() {
             return;
         }
-        let mut wal = self.path.clone().into_os_string();
-        wal.push("-wal");
         if self.pace == Pace::Command
-            || std::fs::metadata(wal).is_ok_and(|wal| wal.len() > MAX_WAL_BYTES)
+            || side_file(&self.path, "wal").metadata().is_ok_and(|wal| wal.len() > MAX_WAL_BYTES)
         {
             // Tidying is never worth a wait: the next process to write will try again.
             self.is_patient.store(false, Ordering::Relaxed);
             let _ = self.checkpoint();
         }
     }
+}
+
+/// The write-ahead log, or its index.
+pub(crate) fn side_file(database: &Path, kind: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(format!("-{kind}"));
+    name.into()
 }
 
 pub(crate) struct Hold<'a>(&'a Database);

@@ -11,6 +11,8 @@ pub enum Fault {
     Damaged,
     ReadOnly,
     Full,
+    /// The index is being made anew, and the caller had no time to finish it.
+    Indexing,
 }
 
 impl Fault {
@@ -19,7 +21,7 @@ impl Fault {
         error.downcast_ref().map(|FaultAt(fault, _)| *fault)
     }
 
-    pub(super) fn at(self, path: &Path) -> anyhow::Error {
+    pub(crate) fn at(self, path: &Path) -> anyhow::Error {
         FaultAt(self, path.into()).into()
     }
 }
@@ -36,6 +38,7 @@ impl fmt::Display for FaultAt {
                 "cannot be written; check the permissions of the file and its folder"
             }
             Fault::Full => "is on a full disk; free some space",
+            Fault::Indexing => "is being made anew; try again in a moment",
         };
         write!(f, "{} {advice}", self.1.display())
     }

@@ -7,19 +7,22 @@ mod backup;
 mod database;
 mod disk;
 mod fault;
+mod indexing;
+mod time;
 
 use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use crosslore_encoder::Encoder;
 use jiff::Timestamp;
 
-pub(crate) use database::{Database, Hold};
+pub(crate) use database::{Database, Hold, side_file};
 pub use disk::{create_private_folder, private_file};
 pub use fault::Fault;
+pub(crate) use time::{believable, horizon, timestamp};
 
 use crate::facts::Use;
 use crate::index::Index;
@@ -61,12 +64,17 @@ pub struct Store {
     /// then leaves the index to that one, and keeps its uses here for it.
     pub(crate) unwritten: Option<RefCell<Vec<Use>>>,
     pub(crate) findable: Cell<Findable>,
+    indexing_deadline: Option<Instant>,
     clock: Clock,
 }
 
 impl Store {
     /// Opens the store in `folder`, and creates it if need be.
     pub fn open(folder: &Path, pace: Pace, clock: Clock) -> Result<Self> {
+        Ok(Self::new(Self::open_memory(folder, pace)?, Index::open(folder, pace)?, clock))
+    }
+
+    fn open_memory(folder: &Path, pace: Pace) -> Result<Database> {
         let path = Self::file(folder);
         if !path.exists() {
             disk::make_private(folder).with_context(|| {
@@ -77,13 +85,13 @@ impl Store {
             })?;
         }
         let memory = Database::open(&path, pace)?;
-        memory.migrate(MIGRATIONS)?;
-        Ok(Self::new(memory, Index::open(folder, pace)?, clock))
+        memory.migrate(MIGRATIONS).map(|()| memory)
     }
 
     fn new(memory: Database, index: Index, clock: Clock) -> Self {
         let (me, findable) = (RefCell::new(crate::log::ME.into()), Cell::default());
-        Self { memory, index, encoder: None, me, unwritten: None, findable, clock }
+        let (encoder, unwritten, indexing_deadline) = (None, None, None);
+        Self { memory, index, encoder, me, unwritten, findable, indexing_deadline, clock }
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.
@@ -118,20 +126,13 @@ impl Store {
     }
 
     pub(crate) fn read<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
-        self.mending_index(|| {
-            if self.unwritten.is_none() && !self.index.has_all_events(&self.memory)? {
-                let transaction = self.index.begin()?;
-                self.index.follow_events(&self.memory)?;
-                transaction.commit()?;
-            }
-            query()
-        })
+        self.mending_index(|| self.catch_up().and_then(|()| query()))
     }
 
     /// Makes the reads that follow see one moment, the same in `memory.db` and in the index.
     pub(crate) fn snapshot(&self) -> Result<[Hold<'_>; 2]> {
         for _ in 0..1000 {
-            self.read(|| Ok(()))?;
+            self.index_facts()?;
             let holds = [self.index.hold()?, self.memory.hold()?];
             if self.index.has_all_events(&self.memory)? {
                 return Ok(holds);
@@ -142,7 +143,7 @@ impl Store {
 
     /// Runs `change` in one transaction. It may run twice, if the first run meets a damaged index.
     pub(crate) fn write<T>(&self, change: impl Fn() -> Result<T>) -> Result<T> {
-        self.mending_index(|| self.write_once(&change))
+        self.read(|| self.write_once(&change))
     }
 
     /// As [`Self::write`], for a change that can run only once. No other writer comes between the
@@ -168,18 +169,4 @@ impl Store {
                 .without_waiting(|| items.iter().try_for_each(|item| change(item).map(drop)));
         }
     }
-
-    fn mending_index<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
-        match work() {
-            Err(_) if self.index.is_damaged() && self.unwritten.is_none() => {
-                self.index.clear().and_then(|()| work())
-            }
-            outcome => outcome,
-        }
-    }
-}
-
-/// The time that a column of milliseconds stands for.
-pub(crate) fn timestamp(milliseconds: i64) -> Timestamp {
-    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }

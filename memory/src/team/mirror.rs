@@ -26,7 +26,7 @@ impl Mirror {
     /// The one that writes. A folder has no other.
     pub fn open(folder: &Path, name: &str, clock: Clock) -> Result<Self> {
         let mirror = Self::connect(folder, name, clock)?;
-        mirror.store.read(|| Ok(())).map(|()| mirror)
+        mirror.store.index_facts().map(|()| mirror)
     }
 
     /// One that only reads, and so never waits for the one that writes.

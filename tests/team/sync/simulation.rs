@@ -9,6 +9,7 @@ use std::env;
 use std::path::PathBuf;
 
 use super::{back_up_server, restore_server, server_holds};
+use crate::support::{Dice, seeds};
 use crate::team::rig::{Database, Machine, Team};
 
 on_both!(machines_always_converge);
@@ -17,12 +18,10 @@ const MEMBERS: [(&str, &str); 4] =
     [("ana", "writer"), ("ana", "writer"), ("bob", "writer"), ("cy", "admin")];
 
 fn machines_always_converge(database: Database) {
-    let seeds = env::var("SIMULATION_SEEDS").map(|seeds| {
-        let (first, end) = seeds.split_once("..").expect("SIMULATION_SEEDS is a range");
-        first.parse().unwrap()..end.parse().unwrap()
-    });
     let steps = env::var("SIMULATION_STEPS").map_or(90, |steps| steps.parse().unwrap());
-    for seed in seeds.unwrap_or(if database == Database::Sqlite { 1..2 } else { 2..3 }) {
+    for seed in
+        seeds("SIMULATION_SEEDS").unwrap_or(if database == Database::Sqlite { 1..2 } else { 2..3 })
+    {
         println!("seed {seed}");
         let mut world = World::new(database, seed);
         (0..steps).for_each(|step| world.step(step));
@@ -33,7 +32,7 @@ fn machines_always_converge(database: Database) {
 struct World {
     team: Team,
     members: Vec<Member>,
-    dice: u64,
+    dice: Dice,
     /// The names of the server's backups, if it is to be restored at all.
     server_backups: Option<Vec<String>>,
     /// In the order of their making, since ids are random.
@@ -66,16 +65,18 @@ impl World {
             Member { machine, is_offline: false, backups: Vec::new(), unsynced: Vec::new() }
         });
         let server_backups = (seed % 2 == 1).then(Vec::new);
-        Self { team, members: members.into(), dice: seed, server_backups, facts: Vec::new() }
-    }
-
-    fn roll(&mut self, sides: usize) -> usize {
-        self.dice = self.dice.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.dice >> 33) as usize % sides
+        Self {
+            team,
+            members: members.into(),
+            dice: Dice::new(seed),
+            server_backups,
+            facts: Vec::new(),
+        }
     }
 
     fn step(&mut self, step: usize) {
-        let (who, deed, pick) = (self.roll(MEMBERS.len()), self.roll(100), self.roll(1 << 20));
+        let (who, deed, pick) =
+            (self.dice.below(MEMBERS.len()), self.dice.below(100), self.dice.below(1 << 20));
         let member = &mut self.members[who];
         println!("step {step}: machine {who} rolls {deed}");
         match deed {

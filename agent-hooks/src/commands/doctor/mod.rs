@@ -1,12 +1,10 @@
 mod agents;
+mod store;
 pub mod team;
-
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use console::style;
 use crosslore_installer::{Machine, Rules, Target};
-use crosslore_memory::{Fault, Pace, Store};
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -23,6 +21,9 @@ const MAX_RECENT_FAILURES: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// First salvage the store if it is damaged, and keep the damaged files
+    #[arg(long)]
+    repair: bool,
     #[arg(long)]
     json: bool,
 }
@@ -59,7 +60,8 @@ impl Check {
 
 pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let (machine, target) = (Machine::current()?, Target::current(home.folder())?);
-    let mut checks = vec![check_store(home)];
+    let mut checks = if arguments.repair { store::repair(home)? } else { Vec::new() };
+    checks.push(store::check(home));
     checks.extend(check_settings(Config::load(home)));
     if hook::is_turned_off() {
         checks.push(Check::note(
@@ -94,38 +96,6 @@ fn print(check: &Check) -> Result<()> {
         say!("         fix: {fix}");
     }
     Ok(())
-}
-
-fn check_store(home: &Home) -> Check {
-    let file = Store::file(home.folder());
-    let path = file.display();
-    let recover = format!(
-        "the file is left as it is. Run `crosslore backup --restore FILE`; or move {path} and its -wal and -shm files aside, and run \
-         `crosslore import` to read your agents' history again"
-    );
-    let store = Store::open(home.folder(), Pace::Hook(Duration::from_secs(2)), Timestamp::now);
-    match store.and_then(|store| Ok((store.verify()?, store.try_writing()))) {
-        Ok((integrity, _)) if !integrity.faults.is_empty() => {
-            Check::problem("store", format!("{path}: {}", integrity.faults[0]), recover)
-        }
-        Ok((integrity, Ok(()))) => Check::ok(
-            "store",
-            format!("{path} is intact, with {}", plural(integrity.events, "event")),
-        ),
-        Ok((_, Err(error))) | Err(error) => match Fault::of(&error) {
-            Some(Fault::Damaged) => Check::problem("store", format!("{path} is damaged"), recover),
-            Some(Fault::Locked) => Check::problem(
-                "store",
-                format!("{path} is locked"),
-                "close the program that holds it; nothing is lost meanwhile",
-            ),
-            _ => Check::problem(
-                "store",
-                describe(&error),
-                format!("see that you can write to {}", home.folder().display()),
-            ),
-        },
-    }
 }
 
 pub fn check_settings(config: Config) -> Vec<Check> {

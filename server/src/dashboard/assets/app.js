@@ -145,7 +145,7 @@ function hasDraft(place) {
 }
 
 /** @param {HTMLElement} form */
-function close(form) {
+function closeForm(form) {
   const item = around(form, "[data-item]");
   form.closest("dialog")?.close();
   if (!around(form, "[data-fact]")) return;
@@ -168,7 +168,7 @@ async function save(form) {
     form.replaceWith(refused);
     return focusEditor(refused);
   }
-  close(form);
+  closeForm(form);
   const item = around(form, "[data-item]") ?? around(document.activeElement, "[data-item]");
   const place = item ? all("[data-item]").indexOf(item) : -1;
   swap("main", answer.page);
@@ -229,7 +229,7 @@ function press(event) {
       all("[data-cancels]", editor)[0].focus();
       return true;
     }
-    if (editor) close(editor);
+    if (editor) closeForm(editor);
   }
   const field = around(target, "input:not([type=checkbox]), textarea, select");
   if (field) return pressInField(event, field);
@@ -281,7 +281,7 @@ document.addEventListener("click", (event) => {
     openInPlace(link);
   } else if (cancelled && around(cancelled, "dialog, [data-fact]")) {
     event.preventDefault();
-    close(cancelled);
+    closeForm(cancelled);
   } else if (around(target, "[data-theme-switch]")) {
     switchTheme();
   } else if (around(target, "[data-shows]")) {
