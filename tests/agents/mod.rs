@@ -2,6 +2,7 @@
 
 mod events;
 mod guests;
+mod plugins;
 mod recall;
 pub mod rig;
 mod rules;

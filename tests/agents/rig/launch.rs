@@ -40,7 +40,7 @@ pub fn configure(command: &mut Command, agent: Agent, model: &str, session: Sess
     }
 }
 
-fn claude(command: &mut Command, model: &str, session: Session) {
+pub fn claude_settings(command: &mut Command, model: &str) {
     let off = [
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
         "DISABLE_TELEMETRY",
@@ -51,6 +51,10 @@ fn claude(command: &mut Command, model: &str, session: Session) {
         .envs(off.map(|name| (name, "1")))
         .env("ANTHROPIC_BASE_URL", model)
         .env("ANTHROPIC_API_KEY", KEY);
+}
+
+fn claude(command: &mut Command, model: &str, session: Session) {
+    claude_settings(command, model);
     command.args(["--print", "--permission-mode", "acceptEdits"]).args(match session {
         Session::New => vec![],
         Session::Resume(id) => vec!["--resume", id],
@@ -74,6 +78,8 @@ pub fn codex_settings(command: &mut Command, model: &str) {
         "model_providers.scripted={{name='scripted',base_url='{model}/v1',env_key='SCRIPTED_KEY',wire_api='responses',\
          request_max_retries=0,stream_max_retries=0}}"
     );
+    // With plugins on it calls its own hosts, so that takes a proxy that leads nowhere.
+    let is_fenced_in = command.get_envs().any(|(name, _)| name == "HTTPS_PROXY");
     let settings = [
         &provider,
         "model_provider='scripted'",
@@ -81,7 +87,7 @@ pub fn codex_settings(command: &mut Command, model: &str) {
         "check_for_update_on_startup=false",
         "analytics.enabled=false",
         "otel.metrics_exporter='none'",
-        "features.plugins=false",
+        &format!("features.plugins={is_fenced_in}"),
     ];
     command
         .env("SCRIPTED_KEY", KEY)

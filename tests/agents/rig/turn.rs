@@ -59,6 +59,17 @@ impl Sandbox {
         }
     }
 
+    /// One of Claude Code's or Codex's own commands, which must succeed. Returns what it printed.
+    pub fn manage(&self, agent: Agent, args: &[&str]) -> String {
+        let (model, mut command) =
+            (Model::start(agent, &[]), self.command(program(agent), &self.home()));
+        match agent {
+            Agent::Codex => launch::codex_settings(&mut command, &model.url()),
+            _ => launch::claude_settings(&mut command, &model.url()),
+        }
+        crate::support::succeed(command.args(args).stdin(Stdio::null()).output().unwrap())
+    }
+
     /// One turn of a new session.
     pub fn tell(&self, agent: Agent, folder: &Path, prompt: &str) -> Requests {
         self.turn(agent, folder, prompt).finish()
