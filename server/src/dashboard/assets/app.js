@@ -77,7 +77,7 @@ function notify(toasts) {
   notice?.replaceChildren(...toasts);
   clearTimeout(noticeTimer);
   const fade = () => (notice?.matches(":hover, :focus-within") ? notify(toasts) : notice?.replaceChildren());
-  noticeTimer = setTimeout(fade, NOTICE_MS);
+  noticeTimer = window.setTimeout(fade, NOTICE_MS);
 }
 
 /**
