@@ -3,19 +3,20 @@
 //! They are the items of an array, which is at the top or under a key, or else the bare objects at
 //! the top. After broken syntax, reading goes on at the next object that has a telling key.
 
-use std::io::{self, Read};
+#[cfg(test)]
+mod tests;
+mod window;
+
+use std::io::Read;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail};
 use crosslore_memory::redact;
-use serde::de::IgnoredAny;
-use serde_json::Deserializer;
 
+use self::window::{Break, Cause, MAX_ITEM_MIB, Window};
 use super::{Entry, Sink};
 use crate::json::{self, Json, Object};
 
-const MAX_ITEM_MIB: usize = 64;
-const CHUNK_BYTES: usize = 64 << 10;
 /// Every object around a break fails on it anew, so without a limit deep ones take quadratic time.
 const MAX_RETRIES: usize = 32;
 const MAX_TITLE_CHARS: usize = 80;
@@ -97,38 +98,20 @@ struct Lost {
     retries: usize,
 }
 
-/// Where a value stops being valid, and why.
-struct Break {
-    at: usize,
-    cause: Cause,
-}
-
-#[derive(Clone, Copy)]
-enum Cause {
-    Syntax,
-    CutOff,
-    TooLarge,
-    Encoding,
-    NoObject,
-}
-
 type Found = Result<Range<usize>, String>;
 
 impl<'a> Stream<'a> {
     pub fn new(text: &'a mut dyn Read, layout: Layout) -> Self {
-        let window = Window { text, bytes: Vec::new(), start: 0, at: 0, end: None };
-        let (lost, first_key) = (None, None);
-        let (is_in_list, was_lost, is_cut_off) = (false, false, false);
         Self {
-            window,
+            window: Window::new(text),
             layout,
-            is_in_list,
+            is_in_list: false,
             wrappers: 0,
-            lost,
-            was_lost,
-            is_cut_off,
+            lost: None,
+            was_lost: false,
+            is_cut_off: false,
             count: 0,
-            first_key,
+            first_key: None,
         }
     }
 
@@ -274,206 +257,6 @@ impl Cause {
             Self::TooLarge => format!("{name} is over {MAX_ITEM_MIB} MiB, the limit for one item"),
             Self::Encoding => format!("{name} is not valid UTF-8; save the file as UTF-8"),
             Self::NoObject => format!("{name} is not a JSON object"),
-        }
-    }
-}
-
-/// The part of the text that is in memory. Places count from the start of the text.
-struct Window<'a> {
-    text: &'a mut dyn Read,
-    bytes: Vec<u8>,
-    start: usize,
-    /// What lies before it is done with.
-    at: usize,
-    /// How the text ended, once it has.
-    end: Option<io::Result<()>>,
-}
-
-impl Window<'_> {
-    fn limit(&self) -> usize {
-        self.start + self.bytes.len()
-    }
-
-    fn slice(&self, range: Range<usize>) -> &[u8] {
-        let index = |place: usize| place.min(self.limit()) - self.start;
-        &self.bytes[index(range.start)..index(range.end)]
-    }
-
-    /// Doubles what is held, so that parsing a value anew each time stays linear.
-    fn grow(&mut self) -> Result<(), Cause> {
-        let done = self.at.min(self.limit()) - self.start;
-        let held = self.bytes.len() - done;
-        if self.end.is_some() {
-            return Err(Cause::CutOff);
-        } else if held >= MAX_ITEM_MIB << 20 {
-            return Err(Cause::TooLarge);
-        }
-        self.bytes.drain(..done);
-        self.start += done;
-        let wanted = held.min((MAX_ITEM_MIB << 20) - held).max(CHUNK_BYTES);
-        self.bytes.shrink_to(held + wanted);
-        self.bytes.reserve_exact(wanted);
-        match self.text.take(wanted as u64).read_to_end(&mut self.bytes) {
-            Ok(count) if count == wanted => {}
-            outcome => self.end = Some(outcome.map(drop)),
-        }
-        Ok(())
-    }
-
-    /// The first place from `at` that holds neither a blank nor one of `ignored`, and its byte.
-    fn after(&mut self, mut at: usize, ignored: &[u8]) -> (usize, Option<u8>) {
-        let is_in_item = at > self.at;
-        loop {
-            match self.slice(at..at + 1).first() {
-                Some(byte) if *byte <= b' ' || ignored.contains(byte) => at += 1,
-                Some(&byte) => return (at, Some(byte)),
-                None => {
-                    self.at = if is_in_item { self.at } else { at };
-                    if self.grow().is_err() {
-                        return (at, None);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Moves to the next `byte`.
-    fn seek(&mut self, byte: u8) -> Option<usize> {
-        loop {
-            if let Some(offset) = memchr::memchr(byte, self.slice(self.at..usize::MAX)) {
-                self.at += offset;
-                return Some(self.at);
-            }
-            self.at = self.limit();
-            self.grow().ok()?;
-        }
-    }
-
-    fn value_end(&mut self, start: usize) -> Result<usize, Break> {
-        loop {
-            let bytes = self.slice(start..usize::MAX);
-            let mut values = Deserializer::from_slice(bytes).into_iter::<IgnoredAny>();
-            let (length, is_whole) = match values.next() {
-                Some(Ok(_)) => (values.byte_offset(), true),
-                Some(Err(error)) if !error.is_eof() => (offset_of(&error, bytes), false),
-                _ => (bytes.len(), false),
-            };
-            // At the edge, a number may go on.
-            let stop = if length + 1 < bytes.len() { Err(Cause::Syntax) } else { self.grow() };
-            match stop {
-                Ok(()) => {}
-                Err(_) if is_whole => return Ok(start + length),
-                Err(cause) => return Err(Break { at: start + length, cause }),
-            }
-        }
-    }
-
-    /// A stray bracket ends an item early. That shows in the fields that follow it.
-    fn item_end(&mut self, start: usize) -> Result<usize, Break> {
-        let end = self.value_end(start)?;
-        let is_early = match self.after(end, b",") {
-            (key, Some(b'"')) => {
-                self.value_end(key).is_ok_and(|end| self.after(end, b"").1 == Some(b':'))
-            }
-            (_, byte) => matches!(byte, Some(b':' | b'}')),
-        };
-        if is_early { Err(Break { at: end, cause: Cause::Syntax }) } else { Ok(end) }
-    }
-}
-
-/// Of the byte that `error` is about.
-fn offset_of(error: &serde_json::Error, bytes: &[u8]) -> usize {
-    let line = error.line().checked_sub(2).and_then(|n| memchr::memchr_iter(b'\n', bytes).nth(n));
-    (line.map_or(0, |end| end + 1) + error.column()).saturating_sub(1)
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    /// Each item's id, or what is said of it.
-    fn read(text: impl AsRef<[u8]>) -> Vec<String> {
-        let (mut text, mut all) = (text.as_ref(), Vec::new());
-        let layout = Layout { lists: &["data", "chats", "more"], marks: &["turns"] };
-        let mut stream = Stream::new(&mut text, layout);
-        while let Some(item) = stream.next().unwrap() {
-            all.push(item.map_or_else(|damage| damage, |object| object.text("id").into()));
-        }
-        all
-    }
-
-    fn chat(id: &str) -> String {
-        format!(
-            r#"{{"id":"{id}","meta":{{"id":"m"}},"turns":[{{"a":"}},{{\""}},{{"b":[1.5]}}],"z":1}}"#
-        )
-    }
-
-    #[test]
-    fn items_are_found_in_a_list_under_keys_or_bare() {
-        let (a, b) = (chat("a"), chat("b"));
-        for text in [
-            format!("[\r\n{a} ,\r\n{b}\r\n]\r\n"),
-            format!(r#"{{"x":[{a}],"chats":[{a},{b}],"y":1}}"#),
-            format!(r#"{{"data":{{"more":[{a}],"n":null,"chats":[{b}]}},"chats":[]}}"#),
-            format!("{a}\n{b}"),
-        ] {
-            assert_eq!(read(&text), ["a", "b"], "{text}");
-        }
-        assert!(read("[]").is_empty() && read(r#"{"chats":[]}"#).is_empty());
-    }
-
-    #[test]
-    fn each_kind_of_damage_is_named_once_and_the_rest_arrives() {
-        let deep = format!(r#"{{"id":"b","turns":{}}}"#, r#"{"a":"#.repeat(200_000));
-        for (bad, told) in [
-            (&br#"{"id":"b","title":"T","turns":[oops]}"#[..], "\"T\" (b) is not valid JSON"),
-            (br#"{"id":"b","turns":["open]}"#, "b is not valid JSON"),
-            (br#"{"id":"b","turns":[]"#, "b is not valid JSON"),
-            (br#"{"id":"b","turns":[{"a":1}"#, "b is cut off; get the file again"),
-            (br#"{"id":"b","turns":{}},"z":1}"#, "b is not valid JSON"),
-            (b"{\"id\":\"b\",\"turns\":\"\xff\"}", "b is not valid UTF-8; save the file as UTF-8"),
-            (b"42", "item 2 is not a JSON object"),
-            (deep.as_bytes(), "b is not valid JSON"),
-        ] {
-            let (before, after) = (format!("[{},", chat("a")), format!(",{}]", chat("c")));
-            assert_eq!(read([before.as_bytes(), bad, after.as_bytes()].concat()), ["a", told, "c"]);
-        }
-        let twice = format!(r#"[{{"id":"a","x":!}},{{"id":"b","x":!,"turns":1}},{}]"#, chat("c"));
-        assert_eq!(read(twice), ["a is not valid JSON", "b is not valid JSON", "c"]);
-        assert_eq!(read(format!("[{},", chat("a"))), ["a", "the file is cut off; get it again"]);
-    }
-
-    #[test]
-    fn an_item_over_the_limit_is_passed_over() {
-        let long = "x".repeat((MAX_ITEM_MIB + 1) << 20);
-        let all = read(format!(r#"[{{"id":"a","turns":"{long}"}},{}]"#, chat("b")));
-        assert_eq!(all, ["a is over 64 MiB, the limit for one item", "b"]);
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), ..Default::default() })]
-
-        #[test]
-        fn an_edit_inside_one_item_costs_no_other(
-            place in 1..55_usize,
-            length in 0..5_usize,
-            insert in r#"[\[\]{}",:\\a1 ]{0,3}"#,
-            padding in CHUNK_BYTES - 200..CHUNK_BYTES,
-        ) {
-            let mut bad = chat("b");
-            bad.replace_range(place..place + length, &insert);
-            let (first, padding) = (chat("a"), " ".repeat(padding));
-            let all = read(format!("[{padding}{first},{bad},{},{}]", chat("c"), chat("d")));
-            prop_assert!(all[0] == "a" && all.ends_with(&["c".into(), "d".into()]), "{bad}: {all:?}");
-            prop_assert!(all.len() > 3, "{bad}: {all:?}");
-        }
-
-        #[test]
-        fn any_text_comes_to_an_end(text in r#"([\[\]{}",:\\1 \n]|"turns":|"chats":|"data":){0,40}"#) {
-            prop_assert!(read(&text).len() <= text.len() + 1);
         }
     }
 }
