@@ -12,7 +12,7 @@ use serde::Deserialize;
 use super::input::{Body, Parameters};
 use super::visit::Visit;
 use crate::problem::Problem;
-use crate::team::ledger::{Parcel, Space};
+use crate::team::ledger::{Space, Submission};
 
 /// For one member in one project. Each personal code takes two.
 const MAX_PERSONAL_SPACES: usize = 32;
@@ -81,7 +81,7 @@ async fn push(
             }
         }
         let events = events.into_iter().map(|offer| checked(offer, &space)).collect();
-        node.push(&space, Parcel { member: member.clone(), events })
+        node.push(&space, Submission { member: member.clone(), events })
     });
     Ok(Json(Receipts { results: results.await? }))
 }

@@ -10,12 +10,12 @@ use super::sql::{Sql, Value, tuple, values};
 use super::{Deed, Ledger, Space, Trail, audit, chains, now};
 
 /// What one member offers at once. An event that failed its check has its receipt already.
-pub struct Parcel {
+pub struct Submission {
     pub member: Member,
     pub events: Vec<Result<Checked, Receipt>>,
 }
 
-impl Parcel {
+impl Submission {
     pub fn erases(&self) -> bool {
         self.events.iter().flatten().any(|event| event.effect == Effect::Erase)
     }
@@ -31,24 +31,32 @@ struct Held {
 }
 
 impl Ledger {
-    /// Stores what may be stored, in one transaction, and gives each parcel's receipts.
-    pub(crate) fn append(&self, space: &Space, parcels: &[Parcel]) -> Result<Vec<Vec<Receipt>>> {
-        if parcels.iter().all(|parcel| parcel.events.is_empty()) {
-            return Ok(parcels.iter().map(|_| Vec::new()).collect());
+    /// Stores what may be stored, in one transaction, and gives each submission's receipts.
+    pub(crate) fn append(
+        &self,
+        space: &Space,
+        submissions: &[Submission],
+    ) -> Result<Vec<Vec<Receipt>>> {
+        if submissions.iter().all(|submission| submission.events.is_empty()) {
+            return Ok(submissions.iter().map(|_| Vec::new()).collect());
         }
         self.write(|sql| {
             let head = chains::lock(sql, &space.name)?;
-            let facts = held(sql, space, parcels)?;
+            let facts = held(sql, space, submissions)?;
             let (rows, deeds, erased) = Default::default();
             let mut intake = Intake { space, head, at: now(), facts, rows, deeds, erased };
-            let receipts = parcels.iter().map(|parcel| intake.take(parcel)).collect();
+            let receipts = submissions.iter().map(|submission| intake.take(submission)).collect();
             intake.store(sql).map(|()| receipts)
         })
     }
 }
 
-fn held(sql: &mut dyn Sql, space: &Space, parcels: &[Parcel]) -> Result<HashMap<String, Held>> {
-    let events = parcels.iter().flat_map(|parcel| parcel.events.iter().flatten());
+fn held(
+    sql: &mut dyn Sql,
+    space: &Space,
+    submissions: &[Submission],
+) -> Result<HashMap<String, Held>> {
+    let events = submissions.iter().flat_map(|submission| submission.events.iter().flatten());
     let wanted: HashSet<_> = events.map(|event| &event.fact).collect();
     let mut rows = Vec::new();
     for facts in wanted.into_iter().map(Value::from).collect::<Vec<_>>().chunks(MAX_EVENTS) {
@@ -75,7 +83,7 @@ fn held(sql: &mut dyn Sql, space: &Space, parcels: &[Parcel]) -> Result<HashMap<
     Ok(facts)
 }
 
-/// The parcels of one transaction, on their way in.
+/// The submissions of one transaction, on their way in.
 struct Intake<'a> {
     space: &'a Space,
     head: Head,
@@ -87,7 +95,7 @@ struct Intake<'a> {
 }
 
 impl<'a> Intake<'a> {
-    fn take(&mut self, Parcel { member, events }: &'a Parcel) -> Vec<Receipt> {
+    fn take(&mut self, Submission { member, events }: &'a Submission) -> Vec<Receipt> {
         // Erasures count first, so that a body that comes with its own is never written.
         for event in events.iter().flatten().filter(|event| event.effect == Effect::Erase) {
             if self.refusal(member, event).is_none() {

@@ -26,7 +26,7 @@ use crate::secret::{random, sha256_hex};
 pub use audit::{Actor, Deed, Trail};
 pub use authority::Authority;
 pub use events::Space;
-pub use intake::Parcel;
+pub use intake::Submission;
 pub use logins::LOGIN_SECONDS;
 use sql::{Database, Sql, Work, values};
 pub use upkeep::Progress;

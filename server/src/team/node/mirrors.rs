@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use super::convoy::Convoy;
 use super::readers::Readers;
 use crate::problem::Problem;
-use crate::team::ledger::{Ledger, Parcel, Space};
+use crate::team::ledger::{Ledger, Space, Submission};
 use crate::team::lock;
 
 /// After so long unused, a mirror's files are closed.
@@ -129,14 +129,14 @@ impl Mirrors {
         self.follow(ledger, &writer)?;
         let mut answers = None;
         let kept = writer.batch(|| {
-            let (mut parcels, mut outcomes) = (Vec::new(), Vec::new());
+            let (mut submissions, mut outcomes) = (Vec::new(), Vec::new());
             for Change { member, work } in changes {
                 let mut events = Vec::new();
                 let acted = writer.act(&member.user, || work(&writer));
                 outcomes.push(acted.map(|written| events.extend(written.into_iter().map(Ok))));
-                parcels.push(Parcel { member, events });
+                submissions.push(Submission { member, events });
             }
-            let receipts = ledger.append(&self.space, &parcels)?;
+            let receipts = ledger.append(&self.space, &submissions)?;
             let verdicts: Vec<_> = receipts.iter().map(|receipts| verdict(receipts)).collect();
             let is_whole = verdicts.iter().all(Result::is_ok);
             answers = Some(outcomes.into_iter().zip(verdicts).map(|it| it.0.and(it.1)).collect());

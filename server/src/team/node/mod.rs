@@ -17,14 +17,14 @@ use crosslore_memory::Store;
 use crosslore_memory::team::Mirror;
 use crosslore_memory::team::wire::{Member, Receipt};
 
-use super::ledger::{Ledger, Parcel, Space};
+use super::ledger::{Ledger, Space, Submission};
 use super::lock;
 use convoy::Convoy;
 use folder::Folder;
 use mirrors::{Change, Mirrors};
 pub use upkeep::Upkeep;
 
-type Pushes = Convoy<Parcel, Vec<Receipt>>;
+type Pushes = Convoy<Submission, Vec<Receipt>>;
 
 pub struct Node {
     pub(super) ledger: Ledger,
@@ -49,10 +49,11 @@ impl Node {
         self.encoder.is_some()
     }
 
-    pub(super) fn push(&self, space: &Space, parcel: Parcel) -> Result<Vec<Receipt>> {
-        let erased_by = parcel.erases().then(|| parcel.member.clone());
+    pub(super) fn push(&self, space: &Space, submission: Submission) -> Result<Vec<Receipt>> {
+        let erased_by = submission.erases().then(|| submission.member.clone());
         let pushes = Arc::clone(lock(&self.pushes).entry(space.clone()).or_default());
-        let receipts = pushes.ride(parcel, |parcels| self.ledger.append(space, &parcels))?;
+        let receipts =
+            pushes.ride(submission, |submissions| self.ledger.append(space, &submissions))?;
         // The erasure is safe already, and upkeep takes the copies that this leaves.
         if let Some(member) = erased_by {
             let _ = self.ledger.purge();
