@@ -19,7 +19,7 @@ const HEAD_BYTES: u64 = 256 << 10;
 
 #[derive(Clone)]
 pub struct Entry {
-    place: Place,
+    storage: Storage,
     /// For a member of a zip: the zip's own, and then the member's.
     path: PathBuf,
     location: String,
@@ -30,7 +30,7 @@ pub struct Entry {
 }
 
 #[derive(Clone)]
-enum Place {
+enum Storage {
     Disk,
     Zip(Member),
 }
@@ -44,17 +44,17 @@ pub struct OnDisk {
 impl Entry {
     pub(crate) fn on_disk(path: &Path) -> io::Result<Self> {
         let metadata = path.metadata()?;
-        Ok(Self::new(Place::Disk, path.into(), metadata.len(), jsonl::modified(&metadata)))
+        Ok(Self::new(Storage::Disk, path.into(), metadata.len(), jsonl::modified(&metadata)))
     }
 
     pub(super) fn in_zip(member: Member, path: PathBuf, size: u64, modified: Timestamp) -> Self {
-        Self::new(Place::Zip(member), path, size, modified)
+        Self::new(Storage::Zip(member), path, size, modified)
     }
 
-    fn new(place: Place, path: PathBuf, size: u64, modified: Timestamp) -> Self {
+    fn new(storage: Storage, path: PathBuf, size: u64, modified: Timestamp) -> Self {
         let location = path.to_string_lossy().replace(char::is_control, " ");
         Self {
-            place,
+            storage,
             path,
             location,
             size,
@@ -99,7 +99,7 @@ impl Entry {
     }
 
     pub fn is_in_zip(&self) -> bool {
-        matches!(self.place, Place::Zip(_))
+        matches!(self.storage, Storage::Zip(_))
     }
 
     /// The first 256 KiB, as [`Self::with_text`] gives them. Empty if they cannot be read.
@@ -117,12 +117,12 @@ impl Entry {
 
     /// The file at `relative` from this one's folder, unless it is missing or private.
     pub fn neighbour(&self, relative: impl AsRef<Path>) -> Option<Self> {
-        let entry = match &self.place {
-            Place::Disk => {
+        let entry = match &self.storage {
+            Storage::Disk => {
                 let path = self.path.parent()?.join(relative);
                 path.is_file().then(|| Self::on_disk(&path).ok())??
             }
-            Place::Zip(member) => member.neighbour(relative.as_ref())?,
+            Storage::Zip(member) => member.neighbour(relative.as_ref())?,
         };
         (!private::is_private(&entry.path)).then_some(entry)
     }
@@ -130,29 +130,31 @@ impl Entry {
     /// Whether the folder at `relative` from this one's has a file whose name `fits`.
     pub(super) fn has_file_in(&self, relative: &Path, fits: fn(&str) -> bool) -> bool {
         let fits = |path: &Path| path.file_name().is_some_and(|it| fits(&it.to_string_lossy()));
-        match &self.place {
-            Place::Disk => {
+        match &self.storage {
+            Storage::Disk => {
                 let files = self.path.with_file_name("").join(relative).read_dir();
                 files.into_iter().flatten().flatten().any(|file| fits(&file.path()))
             }
-            Place::Zip(member) => member.all_under(relative).any(|path| fits(path)),
+            Storage::Zip(member) => member.all_under(relative).any(|path| fits(path)),
         }
     }
 
     /// Whether there is a file or a folder at `relative` from this one's folder.
     pub(super) fn is_beside(&self, relative: impl AsRef<Path>) -> bool {
-        match &self.place {
-            Place::Disk => self.path.parent().is_some_and(|folder| folder.join(relative).exists()),
-            Place::Zip(member) => member.first_under(relative.as_ref()).is_some(),
+        match &self.storage {
+            Storage::Disk => {
+                self.path.parent().is_some_and(|folder| folder.join(relative).exists())
+            }
+            Storage::Zip(member) => member.first_under(relative.as_ref()).is_some(),
         }
     }
 
     pub fn with_bytes<T>(&self, read: impl FnOnce(&mut dyn Read) -> Result<T>) -> Result<T> {
         self.consumed.set(0);
         let counted = |bytes: &mut dyn Read| read(&mut Counted { bytes, consumed: &self.consumed });
-        match &self.place {
-            Place::Disk => counted(&mut File::open(&self.path)?),
-            Place::Zip(member) => member.with_bytes(counted),
+        match &self.storage {
+            Storage::Disk => counted(&mut File::open(&self.path)?),
+            Storage::Zip(member) => member.with_bytes(counted),
         }
     }
 
@@ -191,7 +193,7 @@ impl Entry {
 
     /// A member of a zip is copied to a private folder, along with its write-ahead log.
     pub fn to_disk(&self) -> Result<OnDisk> {
-        let (Place::Zip(_), Some(name)) = (&self.place, self.path.file_name()) else {
+        let (Storage::Zip(_), Some(name)) = (&self.storage, self.path.file_name()) else {
             return Ok(OnDisk { path: self.path.clone(), _copy: None });
         };
         let folder = TempDir::new()?;
