@@ -9,7 +9,7 @@ use crate::team::{self, Membership, Report, Tally};
 use crate::terminal::{hint, plural, say, say_json};
 use crate::worker;
 
-pub const NOT_JOINED: &str = "this project has joined no server; run `crosslore join URL`";
+const NOT_JOINED: &str = "this project has joined no server; run `crosslore join URL`";
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -26,7 +26,7 @@ pub(in crate::import) struct Item {
     pub chapter: String,
     pub heading: String,
     pub text: String,
-    pub is_bullet: bool,
+    is_bullet: bool,
     /// The HTML comments in it and just above it.
     pub comments: Vec<String>,
 }
