@@ -5,6 +5,7 @@ mod client;
 mod hold;
 mod line;
 mod membership;
+mod pasted;
 mod report;
 mod seal;
 mod server;

@@ -1,7 +1,5 @@
 //! Seals personal facts under a code that only their owner's machines know.
 
-use std::env;
-
 use anyhow::{Context, Result, ensure};
 use aws_lc_rs::aead::{AES_256_GCM, Aad, NONCE_LEN, Nonce, RandomizedNonceKey};
 use aws_lc_rs::hmac;
@@ -13,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::{hex, random_hex};
+use super::{hex, pasted, random_hex};
 
 const PREFIX: &str = "clp_";
 const CODE_BYTES: usize = 20;
@@ -33,14 +31,11 @@ impl Code {
     }
 
     pub fn from_environment() -> Result<Option<Self>> {
-        let typed = env::var_os(Self::VARIABLE).unwrap_or_default();
-        let typed = Some(typed.to_string_lossy()).filter(|typed| !typed.trim().is_empty());
-        typed.map(|typed| Self::parse(&typed).context(Self::VARIABLE)).transpose()
+        pasted::from_variable(Self::VARIABLE, Self::parse)
     }
 
     pub fn parse(typed: &str) -> Result<Self> {
-        let code = typed.trim_start_matches('\u{feff}').trim().trim_matches(['"', '\'']);
-        let code = code.to_lowercase();
+        let code = pasted::bare(typed).to_lowercase();
         let digits = code.strip_prefix(PREFIX).unwrap_or_default();
         ensure!(
             digits.len() == 2 * CODE_BYTES && digits.bytes().all(|byte| byte.is_ascii_hexdigit()),

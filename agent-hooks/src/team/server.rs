@@ -1,6 +1,6 @@
 //! A server's address and a key for it, as people paste them.
 
-use std::{env, fmt};
+use std::fmt;
 
 use anyhow::{Context, Result, ensure};
 use crosslore_memory::find_secret;
@@ -8,6 +8,7 @@ use crosslore_memory::team::wire::KEY_PREFIX;
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
+use super::pasted;
 use crate::config::is_key;
 use crate::terminal::read_secret;
 use crate::web;
@@ -71,9 +72,7 @@ impl Key {
     }
 
     pub fn from_environment() -> Result<Option<Self>> {
-        let typed = env::var_os(KEY_VARIABLE).unwrap_or_default();
-        let typed = Some(typed.to_string_lossy()).filter(|typed| !typed.trim().is_empty());
-        typed.map(|typed| Self::parse(&typed).context(KEY_VARIABLE)).transpose()
+        pasted::from_variable(KEY_VARIABLE, Self::parse)
     }
 
     pub fn reveal(&self) -> &str {
@@ -82,7 +81,7 @@ impl Key {
 
     /// Another service's key, pasted by mistake, is not sent anywhere.
     pub fn parse(typed: &str) -> Result<Self> {
-        let key = typed.trim_start_matches('\u{feff}').trim().trim_matches(['"', '\'']);
+        let key = pasted::bare(typed);
         ensure!(!key.is_empty(), "no key was given; set {KEY_VARIABLE}, or run this in a terminal");
         ensure!(
             key.starts_with(KEY_PREFIX) && is_key(key),
