@@ -4,7 +4,7 @@
 //! some of them. So `install` writes the folder into each agent's commands, and leaves a pointer
 //! for the CLI in a place that depends on the user's home alone.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -71,6 +71,20 @@ pub fn expand_tilde(path: PathBuf) -> PathBuf {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path,
     }
+}
+
+/// Writes the whole file or none of it, for its owner alone.
+pub fn replace_file(path: &Path, text: &str) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let path = path.canonicalize().unwrap_or(path.into());
+        let folder = path.parent().unwrap_or(&path);
+        create_private_folder(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("could not write {}", path.display()))
 }
 
 fn installed() -> Option<PathBuf> {

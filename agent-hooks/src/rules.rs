@@ -10,8 +10,7 @@ use crosslore_installer::{Machine, Rules};
 use crosslore_memory::team::wire::Member;
 use crosslore_memory::{Project, Store};
 
-use crate::config::replace_file;
-use crate::home::Home;
+use crate::home::{Home, replace_file};
 use crate::state::State;
 use crate::team::Membership;
 use crate::terminal::printable;

@@ -9,8 +9,7 @@ use crosslore_memory::team::admin::{Findings, MAX_ENTRIES};
 use crosslore_memory::team::wire::{Head, Page, Role};
 
 use super::Admin;
-use crate::config::replace_file;
-use crate::home::Home;
+use crate::home::{Home, replace_file};
 use crate::team::{Client, Membership, past_faults};
 
 /// Also holds the server to what this machine has seen of it.

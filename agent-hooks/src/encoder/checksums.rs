@@ -1,4 +1,4 @@
-//! The checksums of a downloaded model, as `sha256sum` writes them.
+//! The checksums of a downloaded encoder, as `sha256sum` writes them.
 //!
 //! Hashing the weights takes longer than a hook. So the verdict is kept with the encoder's id, and
 //! stands until a file's size or time changes.
@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use sha2::{Digest, Sha256};
 
-use crate::config::replace_file;
+use crate::home::replace_file;
 
 const SUMS: &str = "SHA256SUMS";
 /// The id on one line, and then the file that failed, if one did.
@@ -42,7 +42,7 @@ pub fn check(folder: &Path, id: &str) -> Result<()> {
     }
 }
 
-/// Reads every file. A model that was put here by hand may have no checksums, and passes.
+/// Reads every file. An encoder that was put here by hand may have no checksums, and passes.
 pub fn verify(folder: &Path, id: &str) -> Result<()> {
     let sums = fs::read_to_string(folder.join(SUMS)).unwrap_or_default();
     let mut sums = sums.lines().filter_map(|line| line.split_once("  "));

@@ -9,8 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Failure, Model, Problem};
-use crate::config::replace_file;
-use crate::home::Home;
+use crate::home::{Home, replace_file};
 use crate::terminal::local_day;
 
 const FIRST_WAIT: Duration = Duration::from_secs(2);

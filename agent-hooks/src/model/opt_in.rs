@@ -7,8 +7,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{Model, chosen};
-use crate::config::{self, Config, replace_file};
-use crate::home::Home;
+use crate::config::{self, Config};
+use crate::home::{Home, replace_file};
 use crate::terminal::{ask, hint, is_attended};
 
 fn mark(home: &Home) -> PathBuf {

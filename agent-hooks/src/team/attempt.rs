@@ -10,8 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Hold, Membership};
-use crate::config::replace_file;
-use crate::home::Home;
+use crate::home::{Home, replace_file};
 use crate::terminal::describe;
 
 const FIRST_WAIT: Duration = Duration::from_secs(2);

@@ -6,8 +6,7 @@ use crosslore_memory::team::admin::{NewRules, TeamRules};
 
 use super::{Whose, own};
 use crate::admin::{Admin, Target, joined_here};
-use crate::config::replace_file;
-use crate::home::Home;
+use crate::home::{Home, replace_file};
 use crate::rules::{plain, spread_adopted};
 use crate::team::Membership;
 use crate::terminal::{hint, printable, say};
