@@ -1,4 +1,4 @@
-//! Gathers a model in a folder beside its own, which is renamed once the model is whole.
+//! Gathers an encoder in a folder beside its own, which is renamed once the encoder is whole.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -50,7 +50,7 @@ pub fn download(home: &Home, config: &Config, choice: Choice) -> Result<Download
     }
 }
 
-/// One download at a time, since two of one model would write the same files.
+/// One download at a time, since two of one encoder would write the same files.
 fn lock(folder: &Path) -> Result<File> {
     let models = folder.parent().unwrap_or(folder);
     let lock = || {

@@ -15,7 +15,7 @@ use super::checksums;
 use super::choice::DEFAULT;
 use crate::web::{self, header};
 
-/// The default model is the one that was measured, whatever a hub now has under its name.
+/// The default encoder is the one that was measured, whatever a hub now has under its name.
 const DEFAULT_COMMIT: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
 const DEFAULT_CHECKSUMS: [(&str, &str); 2] = [
     ("model.safetensors", "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"),
@@ -44,7 +44,7 @@ struct Offer {
 }
 
 impl<'a> Repository<'a> {
-    /// Makes sure that the hub has the model, by asking for its file `probe`.
+    /// Makes sure that the hub has the encoder, by asking for its file `probe`.
     pub fn find(name: &'a str, probe: &str) -> Result<Self> {
         let endpoint = env::var("HF_ENDPOINT").unwrap_or_default();
         let endpoint = match endpoint.trim().trim_end_matches('/') {
@@ -62,7 +62,7 @@ impl<'a> Repository<'a> {
         bail!("{} has no such model, or it has no {probe}; check the name", host(endpoint))
     }
 
-    /// Completes `path`, and gives its checksum; or `None` if the model has no such file.
+    /// Completes `path`, and gives its checksum; or `None` if the encoder has no such file.
     pub fn fetch(&self, file: &str, path: &Path, bar: &ProgressBar) -> Result<Option<String>> {
         let length = || fs::metadata(path).map_or(0, |file| file.len());
         let (mut furthest, mut stalls) = (length(), 0);

@@ -1,4 +1,4 @@
-//! A model's place on this machine, and the engine that runs it.
+//! An encoder's folder on this machine, and the engine that runs it.
 
 use std::path::{Path, PathBuf};
 
@@ -34,7 +34,7 @@ impl Local {
             Choice::Folder(folder) => (folder.clone(), Engine::BuiltIn),
             #[cfg(feature = "fastembed")]
             Choice::Fastembed(name) => match OnnxModel::find(name) {
-                Ok(model) => (downloaded(&format!("fastembed+{name}")), Engine::Fastembed(model)),
+                Ok(onnx) => (downloaded(&format!("fastembed+{name}")), Engine::Fastembed(onnx)),
                 Err(error) => return Err(Absent::unusable(&choice, &error, CHOOSE_ANOTHER)),
             },
             #[cfg(not(feature = "fastembed"))]
@@ -52,7 +52,7 @@ impl Local {
         match (&self.choice, &self.engine) {
             (Choice::Hub(name), _) => Some(name),
             #[cfg(feature = "fastembed")]
-            (_, Engine::Fastembed(model)) => Some(&model.repository),
+            (_, Engine::Fastembed(onnx)) => Some(&onnx.repository),
             _ => None,
         }
     }
@@ -62,16 +62,16 @@ impl Local {
         match &self.engine {
             Engine::BuiltIn => Bert::FILES.into(),
             #[cfg(feature = "fastembed")]
-            Engine::Fastembed(model) => model.files(),
+            Engine::Fastembed(onnx) => onnx.files(),
         }
     }
 
-    /// Refuses a model that cannot be run, from all of its files but the weights.
+    /// Refuses an encoder that cannot be run, from all of its files but the weights.
     pub fn check_support(&self, folder: &Path) -> Result<()> {
         match &self.engine {
             Engine::BuiltIn => Bert::check_support(folder),
             #[cfg(feature = "fastembed")]
-            Engine::Fastembed(model) => model.check_support(folder),
+            Engine::Fastembed(onnx) => onnx.check_support(folder),
         }
     }
 
@@ -80,14 +80,14 @@ impl Local {
         match &self.engine {
             Engine::BuiltIn => Ok(Box::new(self.load(Bert::open)?)),
             #[cfg(feature = "fastembed")]
-            Engine::Fastembed(model) => {
+            Engine::Fastembed(onnx) => {
                 self.id()?;
                 let library = config.file(&crate::config::ENCODER_RUNTIME);
                 let fix = "install ONNX Runtime 1.24 or later, and name its library with \
                            `crosslore config set encoder_runtime PATH`";
                 let runtime = OnnxRuntime::load(library.as_deref())
                     .map_err(|error| Absent::unusable(&self.choice, &error, fix))?;
-                Ok(Box::new(self.load(|folder| model.open(folder, runtime))?))
+                Ok(Box::new(self.load(|folder| onnx.open(folder, runtime))?))
             }
         }
     }
@@ -110,7 +110,7 @@ impl Local {
         let id = match &self.engine {
             Engine::BuiltIn => Bert::id_of(&self.folder),
             #[cfg(feature = "fastembed")]
-            Engine::Fastembed(model) => model.id_of(&self.folder),
+            Engine::Fastembed(onnx) => onnx.id_of(&self.folder),
         };
         match id {
             Some(id) if is_ours => {

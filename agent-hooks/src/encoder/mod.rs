@@ -35,7 +35,7 @@ pub fn id(home: &Home, config: &Config) -> Option<String> {
     Local::find(home, Choice::of(config)).ok()?.id().ok()
 }
 
-/// The default model, whatever the settings say.
+/// The default encoder, whatever the settings say.
 pub fn default_bert(home: &Home) -> Result<Bert, Absent> {
     let fix = || format!("run `crosslore model get {}`", Choice::default());
     let local = Local::find(home, Choice::default())?;
