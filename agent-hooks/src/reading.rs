@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use crosslore_memory::{Act, Fact, Fault, Project, Session, Status, Store, Stretch};
+use crosslore_memory::{Act, Fact, Fault, Prepared, Project, Status, Store, Stretch};
 use crosslore_sources::{Batch, Transcript};
+use jiff::Timestamp;
 
 use crate::state::State;
 
@@ -40,6 +41,12 @@ pub struct Reader<'a> {
     pub phase: Phase,
 }
 
+/// The first stretch of a session that the store does not know.
+pub struct Opening {
+    batch: Batch,
+    prepared: Prepared,
+}
+
 /// Where a session's last turn stands.
 #[derive(PartialEq)]
 pub enum Phase {
@@ -51,13 +58,28 @@ pub enum Phase {
 impl Reader<'_> {
     /// Reads one stretch, and then more for as long as `go_on` agrees. What is left waits at the
     /// cursor. At the end, it checks the saves that the session made.
-    pub fn read(&self, mut go_on: impl FnMut(&Reading) -> bool) -> Result<Reading> {
+    pub fn read(&self, go_on: impl FnMut(&Reading) -> bool) -> Result<Reading> {
+        self.read_on(None, go_on)
+    }
+
+    /// As [`Self::read`], with the first stretch of a new session at hand.
+    pub fn read_on(
+        &self,
+        opening: Option<Opening>,
+        mut go_on: impl FnMut(&Reading) -> bool,
+    ) -> Result<Reading> {
         let mut reading = Reading::default();
+        if let Some(Opening { batch, prepared }) = opening {
+            self.capture("", &batch, Some(&prepared), &mut reading)?;
+        }
         let mut max_bytes = STRETCH_BYTES;
         while !reading.finished {
-            let from = self.store.cursor(self.session(), &self.transcript.path)?;
-            let batch = self.next_batch(&from, &mut max_bytes)?;
-            if self.capture(&from, &batch, &mut reading)? && !batch.finished && !go_on(&reading) {
+            let from = self.store.cursor(self.transcript.session(), &self.transcript.path)?;
+            let batch = next_batch(self.transcript, &from, &mut max_bytes)?;
+            if self.capture(&from, &batch, None, &mut reading)?
+                && !batch.finished
+                && !go_on(&reading)
+            {
                 break;
             }
         }
@@ -71,59 +93,22 @@ impl Reader<'_> {
         Ok(reading)
     }
 
-    fn session(&self) -> Session<'_> {
-        Session { agent: &self.transcript.agent, id: &self.transcript.session }
-    }
-
-    /// Adapts `max_bytes` to how densely the transcript holds prompts.
-    fn next_batch(&self, from: &str, max_bytes: &mut u64) -> Result<Batch> {
-        let prompts = |batch: &Batch| {
-            batch.records.iter().filter(|record| matches!(record.act, Act::Prompt(_))).count()
-        };
-        let mut batch = self.transcript.read(from, *max_bytes)?;
-        match prompts(&batch) {
-            count if count > 2 * STRETCH_PROMPTS => {
-                *max_bytes = (batch.bytes * STRETCH_PROMPTS as u64 / count as u64).max(1);
-                batch = self.transcript.read(from, *max_bytes)?;
-            }
-            count if count < STRETCH_PROMPTS / 2 => {
-                *max_bytes = (*max_bytes * 2).min(STRETCH_BYTES)
-            }
-            _ => {}
-        }
-        // What the agent did next is evidence of what a prompt is.
-        let (limit, mut step) = (batch.bytes + MAX_OVERRUN, 1);
-        while !batch.finished
-            && batch.bytes < limit
-            && batch.records.last().is_some_and(|last| matches!(last.act, Act::Prompt(_)))
-        {
-            let more = self.transcript.read(&batch.cursor, step)?;
-            let has_next_prompt = prompts(&more) > 0;
-            let (bytes, skipped) = (batch.bytes + more.bytes, batch.skipped + more.skipped);
-            batch =
-                Batch { records: [batch.records, more.records].concat(), bytes, skipped, ..more };
-            step *= 2;
-            if has_next_prompt {
-                break;
-            }
-        }
-        Ok(batch)
-    }
-
     /// Returns false if another process has read it meanwhile.
-    fn capture(&self, from: &str, batch: &Batch, reading: &mut Reading) -> Result<bool> {
+    fn capture(
+        &self,
+        from: &str,
+        batch: &Batch,
+        prepared: Option<&Prepared>,
+        reading: &mut Reading,
+    ) -> Result<bool> {
         if batch.cursor != from || !batch.records.is_empty() {
-            let stretch = Stretch {
-                session: self.session(),
-                transcript: &self.transcript.path,
-                from,
-                to: &batch.cursor,
-                records: &batch.records,
-                final_reply: self.final_reply.filter(|_| batch.finished),
+            let final_reply = self.final_reply.filter(|_| batch.finished);
+            let stretch = Stretch { final_reply, ..stretch(self.transcript, from, batch) };
+            let captured = match prepared {
+                Some(prepared) => self.store.capture_prepared(self.project, &stretch, prepared)?,
+                None => self.store.capture(self.project, &stretch)?,
             };
-            let Some(captured) = self.store.capture(self.project, &stretch)? else {
-                return Ok(false);
-            };
+            let Some(captured) = captured else { return Ok(false) };
             reading.turns += captured.turns;
             reading.has_changes |= !batch.records.is_empty();
             reading.add(captured.facts);
@@ -139,7 +124,8 @@ impl Reader<'_> {
         reading: &mut Reading,
         mut go_on: impl FnMut(&Reading) -> bool,
     ) -> Result<()> {
-        let Some(mut trial) = self.store.open_trial(self.project, self.session())? else {
+        let Some(mut trial) = self.store.open_trial(self.project, self.transcript.session())?
+        else {
             return Ok(());
         };
         loop {
@@ -158,6 +144,59 @@ impl Reader<'_> {
             }
         }
     }
+}
+
+impl Opening {
+    pub fn of(transcript: &Transcript, project: &Project) -> Result<Self> {
+        let batch = next_batch(transcript, "", &mut { STRETCH_BYTES })?;
+        let prepared =
+            Prepared::opening(project, &stretch(transcript, "", &batch), Timestamp::now())?;
+        Ok(Self { batch, prepared })
+    }
+}
+
+fn stretch<'a>(transcript: &'a Transcript, from: &'a str, batch: &'a Batch) -> Stretch<'a> {
+    let (session, records) = (transcript.session(), &batch.records);
+    Stretch {
+        session,
+        transcript: &transcript.path,
+        from,
+        to: &batch.cursor,
+        records,
+        final_reply: None,
+    }
+}
+
+/// Adapts `max_bytes` to how densely the transcript holds prompts.
+fn next_batch(transcript: &Transcript, from: &str, max_bytes: &mut u64) -> Result<Batch> {
+    let prompts = |batch: &Batch| {
+        batch.records.iter().filter(|record| matches!(record.act, Act::Prompt(_))).count()
+    };
+    let mut batch = transcript.read(from, *max_bytes)?;
+    match prompts(&batch) {
+        count if count > 2 * STRETCH_PROMPTS => {
+            *max_bytes = (batch.bytes * STRETCH_PROMPTS as u64 / count as u64).max(1);
+            batch = transcript.read(from, *max_bytes)?;
+        }
+        count if count < STRETCH_PROMPTS / 2 => *max_bytes = (*max_bytes * 2).min(STRETCH_BYTES),
+        _ => {}
+    }
+    // What the agent did next is evidence of what a prompt is.
+    let (limit, mut step) = (batch.bytes + MAX_OVERRUN, 1);
+    while !batch.finished
+        && batch.bytes < limit
+        && batch.records.last().is_some_and(|last| matches!(last.act, Act::Prompt(_)))
+    {
+        let more = transcript.read(&batch.cursor, step)?;
+        let has_next_prompt = prompts(&more) > 0;
+        let (bytes, skipped) = (batch.bytes + more.bytes, batch.skipped + more.skipped);
+        batch = Batch { records: [batch.records, more.records].concat(), bytes, skipped, ..more };
+        step *= 2;
+        if has_next_prompt {
+            break;
+        }
+    }
+    Ok(batch)
 }
 
 impl Reading {

@@ -38,11 +38,15 @@ impl<'a> Sessions<'a> {
         let file = format!("src/orders{round}.rs");
         year.sandbox.run(&year.app, &["add", &format!("Amounts in {file} are in cents.")]);
         short.ask(TASK).edit(&file).fail("cargo clippy", "error: 1 warning");
-        short.reply(&format!("The rounding is right in {round} cases. Refunds await invoicing.")).stop();
+        short
+            .reply(&format!("The rounding is right in {round} cases. Refunds await invoicing."))
+            .stop();
         let new = || Chat::new(&year.sandbox, &year.app);
         for name in ["Session start, checking a handoff", "Session start"] {
             let briefing = timings.hook(name, &new().payload("SessionStart", json!({})));
-            assert!(briefing.contains("more facts") && briefing.contains("Refunds await invoicing"));
+            assert!(
+                briefing.contains("more facts") && briefing.contains("Refunds await invoicing")
+            );
         }
         assert!(
             timings.hook("Before an edit, with a warning", &self.edit(&file)).contains("in cents")

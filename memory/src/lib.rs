@@ -38,6 +38,8 @@ mod vectors;
 mod vocabulary;
 
 pub use briefing::{Briefing, BriefingRequest, Explanation, Occasion};
+#[doc(hidden)]
+pub use capture::Prepared;
 pub use capture::{Captured, Stretch, drafts_in};
 pub use consult::{Answer, Dropped, Kept, Request, Unsent};
 pub use export::{Chapter, Exported, ExportedProject, Extent, Heading};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use crosslore_memory::Record;
+use crosslore_memory::{Record, Session};
 use serde::{Deserialize, Serialize};
 
 use crate::{Compactions, Exhibits, exhibits, reader};
@@ -37,6 +37,10 @@ pub struct Batch<T = Record> {
 }
 
 impl Transcript {
+    pub fn session(&self) -> Session<'_> {
+        Session { agent: &self.agent, id: &self.session }
+    }
+
     /// Reads about `max_bytes` of source after `cursor`, in whole records, always making progress.
     ///
     /// The first cursor is `""`. One that no longer fits the source starts over; the records' keys

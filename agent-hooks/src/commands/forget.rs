@@ -109,7 +109,8 @@ fn forget_sessions(
     if undone.restored > 0 {
         say!("Brought back {} that they had replaced.", plural(undone.restored, "fact"));
     }
-    if matches!(selection, Selection::Source(source) if source.ends_with("-memory")) {
+    if matches!(selection, Selection::Source(source) if crosslore_memory::Parcel::is_an_agents_own(source))
+    {
         hint!(
             "Those files are no longer followed, until you import their path. New files still arrive, \
              unless you run `crosslore config set agent_memories off`."

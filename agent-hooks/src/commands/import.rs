@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use crosslore_installer::{Agent, Machine};
-use crosslore_memory::Store;
+use crosslore_memory::{Pace, Store};
 use crosslore_sources::{Discovery, Export, Survey, discover, parts_of, survey};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -78,7 +78,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
     let store = if arguments.dry_run {
         Store::rehearsal(home.folder(), Timestamp::now)?
     } else {
-        home.store()?
+        Store::open(home.folder(), Pace::Bulk, Timestamp::now)?
     };
     let chosen =
         arguments.project.map(Target::Project).or(arguments.global.then_some(Target::Global));

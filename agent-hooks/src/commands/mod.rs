@@ -70,7 +70,9 @@ pub struct Cli {
     command: Command,
 }
 
+// Deferred, so that a hook does not build the arguments of every other command.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Wire crosslore into agents
     Install(install::Installation),

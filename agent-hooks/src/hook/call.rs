@@ -1,5 +1,6 @@
 //! One call of a hook: who calls, from where, and about which session.
 
+use std::cell::Cell;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -29,6 +30,8 @@ pub struct Call<'a> {
     pub place: Place,
     pub transcript: Option<Transcript>,
     pub deadline: Instant,
+    /// One that is done with, so that the look for the worker's work need not open another.
+    pub spare_store: Cell<Option<Store>>,
 }
 
 impl<'a> Call<'a> {
@@ -52,6 +55,7 @@ impl<'a> Call<'a> {
             place,
             transcript,
             deadline: Instant::now() + READING_TIME,
+            spare_store: Cell::default(),
         })
     }
 

@@ -106,7 +106,7 @@ fn answer(home: &Home, state: &State, agent: &str, is_plugin: bool) -> Result<()
     }
     if matches!(moment, Moment::Start | Moment::Stop | Moment::End) {
         worker::symbols::request(home, &call.place);
-        worker::wake(home)?;
+        worker::wake_with(home, call.spare_store.take())?;
     }
     Ok(())
 }

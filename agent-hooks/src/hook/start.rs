@@ -25,21 +25,35 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
     let config = Config::load(call.home);
     // It is said if nothing better is.
     voice::prepare(reply(call, &config, &Briefing::default(), &Reading::default(), None));
-    let tell = |opened: Result<(Store, Project)>, is_whole| {
-        let (store, project) = opened?;
-        let briefing = tell(call, &config, source, (&store, &project), is_whole)?;
-        Ok((store, project, briefing))
+    let whole = call.open(PATIENCE).and_then(|(store, project)| {
+        Ok((tell(call, &config, source, (&store, &project), true)?, store, project))
+    });
+    let error = match whole {
+        Ok((briefing, store, project)) => {
+            note_told(call, &config, source, (&store, &project), &briefing)?;
+            call.spare_store.set(Some(store));
+            return Ok(());
+        }
+        Err(error) => error,
     };
-    let (store, project, briefing) =
-        tell(call.open(PATIENCE), true).or_else(|error: anyhow::Error| {
-            // The index is behind, and there is no time or no room to bring it level.
-            let Some(Fault::Indexing | Fault::Full | Fault::Locked) = Fault::of(&error) else {
-                return Err(error);
-            };
-            let (folder, pace) = (call.home.folder(), Pace::Hook(PATIENCE));
-            call.state.note_failure(call.dialect.agent, false, &error);
-            tell(Store::stand_in(folder, pace, Timestamp::now, &call.place), false)
-        })?;
+    // The index is behind, and there is no time or no room to bring it level.
+    let Some(Fault::Indexing | Fault::Full | Fault::Locked) = Fault::of(&error) else {
+        return Err(error);
+    };
+    call.state.note_failure(call.dialect.agent, false, &error);
+    let (store, project) =
+        Store::stand_in(call.home.folder(), Pace::Hook(PATIENCE), Timestamp::now, &call.place)?;
+    let briefing = tell(call, &config, source, (&store, &project), false)?;
+    note_told(call, &config, source, (&store, &project), &briefing)
+}
+
+fn note_told(
+    call: &Call,
+    config: &Config,
+    source: Option<&str>,
+    (store, project): (&Store, &Project),
+    briefing: &Briefing,
+) -> Result<()> {
     if briefing.handoff.as_ref().is_some_and(|handoff| handoff.vetting.is_some()) {
         worker::vet::request(call.home, &call.place);
     }
@@ -47,9 +61,9 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
         return Ok(());
     };
     if let Some(parent) = earlier_session(call, source).filter(|parent| parent != session.id) {
-        store.mark_forked(&project, session, call.session_called(&parent))?;
+        store.mark_forked(project, session, call.session_called(&parent))?;
     }
-    store.mark_briefed(&project, session, &briefing)
+    store.mark_briefed(project, session, briefing)
 }
 
 /// A store that is not whole only stands in for one, and must take in nothing.

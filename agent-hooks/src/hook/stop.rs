@@ -52,6 +52,7 @@ pub fn run(call: &Call, transcript: &Transcript) {
         {
             worker::vet::request(call.home, &call.place);
         }
+        call.spare_store.set(Some(store));
         Ok(reading)
     });
     let news = match reading {

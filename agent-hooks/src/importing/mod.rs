@@ -1,5 +1,6 @@
 //! Stores what the readers of other products' files find.
 
+mod ahead;
 mod arrivals;
 mod owners;
 mod programs;

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::Result;
-use crosslore_memory::{Fault, Place, Project, Session, Store};
+use crosslore_memory::{Fault, Place, Project, Store};
 use crosslore_sources::{Discovery, Found};
 
-use super::{Report, Tally};
+use super::{Report, Tally, ahead};
 use crate::place;
-use crate::reading::{Phase, Reader};
+use crate::reading::{Opening, Phase, Reader};
 use crate::terminal::{describe, plural};
 
 /// By the folder and the remote that a transcript recorded.
@@ -26,35 +27,58 @@ pub fn read_all(
         report.skip(1, &format!("{}: {}", path.display(), describe(error)));
     }
     all.found.sort_by_key(|found| found.started_at);
-    let mut projects = Projects::new();
-    for found in &all.found {
-        let (start, transcript) = (report.bar.position(), &found.transcript);
-        let outcome = project_of(store, found, is_chosen, &mut projects).and_then(|project| {
-            if is_chosen {
-                store.admit_again(Session { agent: &transcript.agent, id: &transcript.session })?;
-            }
-            read(store, &project, found, report)
-        });
-        match outcome {
+    let mut known = Projects::new();
+    let admit = |found: &Found| {
+        let project = project_of(store, found, is_chosen, &mut known)?;
+        is_chosen.then(|| store.admit_again(found.transcript.session())).transpose()?;
+        Ok(project)
+    };
+    let mut projects = Vec::new();
+    for project in all.found.iter().map(admit) {
+        match project {
             Err(error) if Fault::of(&error).is_some() => return Err(error),
-            Err(error) => {
-                report.skip(1, &format!("{}: {}", transcript.path.display(), describe(&error)))
-            }
-            Ok(()) => {}
+            project => projects.push(project),
         }
-        report.bar.set_position(start + transcript.size());
     }
-    Ok(())
+    let is_new = |found: &Found| matches!(store.whereabouts(found.transcript.session()), Ok(None));
+    let new = all.found.iter().zip(&projects).map(|(found, project)| {
+        let project = project.as_ref().ok().filter(|it| !it.is_paused() && is_new(found));
+        project.map(|project| (&found.transcript, project.clone()))
+    });
+    let new = new.collect();
+    thread::scope(|scope| {
+        let mut openings = ahead::openings(scope, new);
+        for (found, project) in all.found.iter().zip(projects) {
+            let (start, transcript) = (report.bar.position(), &found.transcript);
+            // A hook, or another copy of it, may have made it known meanwhile.
+            let opening = openings.next().flatten().filter(|_| is_new(found));
+            match project.and_then(|project| read(store, &project, found, opening, report)) {
+                Err(error) if Fault::of(&error).is_some() => return Err(error),
+                Err(error) => {
+                    report.skip(1, &format!("{}: {}", transcript.path.display(), describe(&error)))
+                }
+                Ok(()) => {}
+            }
+            report.bar.set_position(start + transcript.size());
+        }
+        Ok(())
+    })
 }
 
-fn read(store: &Store, project: &Project, found: &Found, report: &mut Report) -> Result<()> {
+fn read(
+    store: &Store,
+    project: &Project,
+    found: &Found,
+    opening: Option<Opening>,
+    report: &mut Report,
+) -> Result<()> {
     if project.is_paused() {
         report.add(project, Tally::default());
         return Ok(());
     }
     let (start, transcript) = (report.bar.position(), &found.transcript);
     let reader = Reader { store, project, transcript, final_reply: None, phase: Phase::MayGoOn };
-    let reading = reader.read(|so_far| {
+    let reading = reader.read_on(opening, |so_far| {
         report.bar.set_position(start + so_far.bytes);
         true
     })?;

@@ -106,8 +106,15 @@ pub struct Arguments {
 
 /// Starts a worker, if there is work and none is running.
 pub fn wake(home: &Home) -> Result<()> {
+    wake_with(home, None)
+}
+
+/// For a caller that has the store open, and is done with it.
+pub fn wake_with(home: &Home, store: Option<Store>) -> Result<()> {
+    let glance =
+        Glance { store: store.map(OnceCell::from).unwrap_or_default(), ..Glance::at(home) };
     // The jobs are asked in any case: that is how they learn that a setting was turned off.
-    if !has_work(home)? || is_turned_off() || State::try_lock(home, LOCK)?.is_none() {
+    if !has_work(glance)? || is_turned_off() || State::try_lock(home, LOCK)?.is_none() {
         return Ok(());
     }
     detach::start(home).context("could not start the worker")
@@ -143,7 +150,7 @@ pub fn run(home: &Home, arguments: Arguments) -> Result<()> {
         }
         ensure!(errors.is_empty(), Reported);
         shift.ignores_backoff = false;
-        if shift.has_time() && has_work(home)? {
+        if shift.has_time() && has_work(Glance::at(home))? {
             lock = State::try_lock(home, LOCK)?;
         }
     }
@@ -156,8 +163,7 @@ fn is_turned_off() -> bool {
 }
 
 /// Every job is asked. One that cannot tell is an error only if no other has work.
-fn has_work(home: &Home) -> Result<bool> {
-    let glance = Glance::at(home);
+fn has_work(glance: Glance) -> Result<bool> {
     let answers: Vec<_> = JOBS.iter().map(|job| (job.is_due)(&glance)).collect();
     if answers.iter().any(|answer| matches!(answer, Ok(true))) {
         return Ok(true);

@@ -15,6 +15,22 @@ const ROWS: usize = 6;
 /// As many as stay in the second-level cache while the weights stream by.
 const TILES: usize = 4;
 
+/// A loop of at most [`ROWS`] rounds, written out. A build for size would keep it a loop, and its sums
+/// out of the registers.
+macro_rules! unrolled {
+    ($index:ident < $end:expr, $body:expr) => {
+        unrolled!($index < $end, $body, 0 1 2 3 4 5)
+    };
+    ($index:ident < $end:expr, $body:expr, $($round:literal)+) => {
+        $({
+            let $index: usize = $round;
+            if $index < $end {
+                $body;
+            }
+        })+
+    };
+}
+
 /// Rows of numbers, each starting `stride` after the last.
 #[derive(Clone, Copy)]
 pub struct Matrix<'a> {
@@ -79,28 +95,27 @@ impl Block<'_> {
         // Slices that are cut to one length here need no bounds checks in the loop.
         let depth = input.len() / N;
         let (mut rows, mut tiles) = (self.rows, [input; N]);
-        for row in &mut rows {
-            *row = &row[..depth];
-        }
-        for (index, tile) in tiles.iter_mut().enumerate() {
-            *tile = &input[index * depth..][..depth];
-        }
+        unrolled!(row < ROWS, rows[row] = &rows[row][..depth]);
+        unrolled!(tile < N, tiles[tile] = &input[tile * depth..][..depth]);
 
         let mut sums = [[f32x16::splat(simd, 0.0); N]; ROWS];
         for column in 0..depth {
-            for (sums, row) in sums.iter_mut().zip(rows) {
-                let weight = f32x16::splat(simd, row[column]);
-                for (sum, tile) in sums.iter_mut().zip(tiles) {
-                    *sum = tile[column].load(simd).mul_add(weight, *sum);
-                }
-            }
+            unrolled!(row < ROWS, {
+                let weight = f32x16::splat(simd, rows[row][column]);
+                unrolled!(tile < N, {
+                    sums[row][tile] =
+                        tiles[tile][column].load(simd).mul_add(weight, sums[row][tile]);
+                });
+            });
         }
 
-        for (row, sums) in (self.row..self.height).zip(sums) {
-            for (tile, sum) in sums.into_iter().enumerate() {
-                let lanes = &mut output[tile * self.height + row];
-                lanes.store(lanes.load(simd) + sum);
+        unrolled!(row < ROWS, {
+            if self.row + row < self.height {
+                unrolled!(tile < N, {
+                    let lanes = &mut output[tile * self.height + self.row + row];
+                    lanes.store(lanes.load(simd) + sums[row][tile]);
+                });
             }
-        }
+        });
     }
 }

@@ -36,15 +36,16 @@ impl Store {
                     || request.agent.is_some_and(|agent| self.is_known_to(fact, agent))
             }
         };
-        let mut conflicts = self.conflicts(project)?;
-        conflicts.retain(|pair| {
-            pair.newer.status == Status::Active && pair.older.status == Status::Active
-        });
         // Enough for most briefings. Only a store whose best facts are left out or stale needs
         // more.
         let mut depth = request.tokens / 10;
         loop {
             let (ranked, is_all) = self.best_facts(project, depth)?;
+            let ids: HashSet<_> = ranked.iter().map(|fact| fact.id.as_str()).collect();
+            let mut conflicts = self.conflicts_of(project, |id| ids.contains(id))?;
+            conflicts.retain(|pair| {
+                pair.newer.status == Status::Active && pair.older.status == Status::Active
+            });
             let (mut room, mut told) = (Room::new(request, sections), HashSet::new());
             let mut chosen = Vec::new();
             for fact in ranked.into_iter().filter(|fact| !is_told(fact)) {

@@ -28,7 +28,7 @@ impl Store {
         let place = told.iter().position(|other| {
             other.filing.gist == fact.filing.gist && fact.status == Status::Active
         });
-        let pairs = self.read(|| self.conflicts(project))?.into_iter();
+        let pairs = self.read(|| self.conflicts_of(project, |id| id == fact.id))?.into_iter();
         let others =
             pairs.filter_map(|pair| match (pair.newer.id == fact.id, pair.older.id == fact.id) {
                 (true, _) => Some(pair.older.id),

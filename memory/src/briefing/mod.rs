@@ -81,13 +81,8 @@ impl Store {
             let sections = self.sections(project, request, &mut seen)?;
             let entries = self.choose(project, request, &sections)?;
             let facts: Vec<_> = entries.iter().map(|entry| entry.fact.clone()).collect();
-            let sql = format!(
-                "SELECT count(*) FROM versions WHERE {} AND status IN ('active', 'candidate')
-                 AND standing = 'current' AND {}",
-                project.holds(),
-                self.unexpired()
-            );
-            let more = self.index.count(&sql, ())?.saturating_sub(facts.len());
+            let searchable = self.index.count_searchable(&project.holds(), self.now())?;
+            let more = searchable.saturating_sub(facts.len());
             let mut text = render::briefing(&entries, more, &sections, request.occasion);
             let hash = (!text.is_empty()).then(|| short_hash(text.as_bytes()));
             match request.continues.filter(|_| !seen.facts.is_empty()) {

@@ -21,6 +21,15 @@ pub(super) struct Earlier {
 }
 
 impl Earlier {
+    /// For the first `records` of a session.
+    pub fn at_the_start(records: &[&Record]) -> Self {
+        let errors = records.iter().filter_map(|record| match &record.act {
+            Act::Command { error, .. } => error.clone(),
+            _ => None,
+        });
+        Self { heard: errors.collect(), ..Self::default() }
+    }
+
     /// Whether four fifths of `text` come from one thing that the agent heard.
     pub fn is_echo(&self, text: &str) -> bool {
         let said = terms(text);
@@ -57,13 +66,13 @@ impl Store {
         let prompt = turns.iter().find(|turn| turn.0 == Role::Prompt);
         let [reply, prompt] =
             [reply, prompt].map(|turn| turn.map(|turn| turn.1.clone()).filter(intact));
-        let fresh = records.iter().filter_map(|record| match &record.act {
-            Act::Command { error, .. } => error.clone(),
-            _ => None,
-        });
         let briefed = self.seen(session)?.facts.into_keys();
         let briefed = briefed.filter_map(|id| Some(self.fact(project, &id).ok()?.sentence()));
-        let heard = turns.into_iter().filter_map(|turn| turn.2).chain(fresh).chain(briefed);
+        let heard = turns
+            .into_iter()
+            .filter_map(|turn| turn.2)
+            .chain(Earlier::at_the_start(records).heard)
+            .chain(briefed);
         Ok(Earlier { reply, prompt, heard: heard.collect() })
     }
 }

@@ -14,7 +14,9 @@ mod work;
 use std::path::Path;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
+use earlier::Earlier;
 pub use prepare::drafts_in;
 use prepare::prepare;
 pub(crate) use prepare::{NewTurn, Sighting, sightings, storable_prompt};
@@ -43,22 +45,58 @@ pub struct Captured {
     pub facts: Vec<Fact>,
 }
 
+/// A stretch that is redacted and has its facts drafted. That needs no lock, so others wait less.
+pub struct Prepared {
+    records: Vec<Record>,
+    turns: Vec<NewTurn>,
+    secrets: Secrets,
+}
+
+impl Prepared {
+    /// For the start of a session that the store does not know, and so needs no store.
+    pub fn opening(project: &Project, stretch: &Stretch, now: Timestamp) -> Result<Self> {
+        Self::new(project, stretch, Secrets::default(), now, |records| {
+            Ok(Earlier::at_the_start(records))
+        })
+    }
+
+    fn new(
+        project: &Project,
+        stretch: &Stretch,
+        mut secrets: Secrets,
+        now: Timestamp,
+        earlier: impl FnOnce(&[&Record]) -> Result<Earlier>,
+    ) -> Result<Self> {
+        let kept =
+            stretch.records.iter().filter(|record| project.keeps_what_was_said_at(record.at));
+        let records: Vec<_> =
+            kept.map(|record| secrets.hide(stretch.session, record).into_owned()).collect();
+        let all: Vec<_> = records.iter().collect();
+        let turns = prepare(stretch.session.agent, &all, &earlier(&all)?, stretch.final_reply, now);
+        Ok(Self { records, turns, secrets })
+    }
+}
+
 impl Store {
-    /// Stores `stretch`. In a paused project or a forgotten session only the cursor moves. Returns nothing, and stores
-    /// nothing, if another process has moved the cursor meanwhile.
+    /// Stores `stretch`. In a paused project or a forgotten session only the cursor moves. Returns
+    /// nothing, and stores nothing, if another process has moved the cursor meanwhile.
     pub fn capture(&self, project: &Project, stretch: &Stretch) -> Result<Option<Captured>> {
-        let mut secrets: Secrets = self.session_state(stretch.session, "secrets")?;
-        let is_kept = !self.is_forgotten(stretch.session)?;
-        let kept = stretch
-            .records
-            .iter()
-            .filter(|record| is_kept && project.keeps_what_was_said_at(record.at));
-        let records: Vec<_> = kept.map(|record| secrets.hide(stretch.session, record)).collect();
-        let records: Vec<&Record> = records.iter().map(AsRef::as_ref).collect();
-        // Redaction and extraction come before the lock, so that other hooks wait less.
-        let earlier = self.earlier(project, stretch.session, &records)?;
-        let turns =
-            prepare(stretch.session.agent, &records, &earlier, stretch.final_reply, self.now());
+        let (session, secrets) = (stretch.session, self.session_state(stretch.session, "secrets")?);
+        let records = if self.is_forgotten(session)? { &[] } else { stretch.records };
+        let earlier = |records: &[&Record]| self.earlier(project, session, records);
+        let prepared =
+            Prepared::new(project, &Stretch { records, ..*stretch }, secrets, self.now(), earlier)?;
+        self.capture_prepared(project, stretch, &prepared)
+    }
+
+    #[doc(hidden)]
+    pub fn capture_prepared(
+        &self,
+        project: &Project,
+        stretch: &Stretch,
+        Prepared { records, turns, secrets }: &Prepared,
+    ) -> Result<Option<Captured>> {
+        let records: Vec<_> = records.iter().collect();
         self.write(|| {
             let mut captured = Captured::default();
             if self.cursor(stretch.session, stretch.transcript)? != stretch.from {
@@ -95,7 +133,7 @@ impl Store {
                 self.note_edit(session)?;
             }
             let (path, secrets) =
-                (stretch.transcript.to_string_lossy(), serde_json::to_string(&secrets)?);
+                (stretch.transcript.to_string_lossy(), serde_json::to_string(secrets)?);
             let sql = "UPDATE sessions SET transcript = ?, cursor = ?, secrets = ? WHERE id = ?";
             self.memory.run(sql, (path, stretch.to, secrets, session))?;
             Ok(Some(captured))

@@ -49,6 +49,9 @@ pub(crate) struct Sighting {
     pub trust: Trust,
 }
 
+/// What a prompt that points back may point at: the records before it, and what came before those.
+type Context<'a> = (&'a [&'a Record], &'a Earlier);
+
 pub(super) fn prepare(
     agent: &str,
     records: &[&Record],
@@ -75,8 +78,9 @@ pub(super) fn prepare(
             (role == Role::Prompt).then(|| reception(&records[index + 1..], final_reply));
         let sightings = match (role, reception) {
             (_, Some(reception)) => {
-                let mut found = statements(&text, reception, &records[..index], earlier);
-                found.extend(adoptions(&text, &records[..index], earlier));
+                let context = points_back(&text).then_some((&records[..index], earlier));
+                let mut found = statements(&text, reception, context);
+                found.extend(context.into_iter().flat_map(|context| adoptions(&text, context)));
                 found
             }
             (Role::Answer, _) => answers(&text, &record.act),
@@ -109,11 +113,10 @@ pub(super) fn storable(text: &str, max_bytes: usize) -> String {
 pub(super) fn statements(
     prompt: &str,
     reception: Reception,
-    before: &[&Record],
-    earlier: &Earlier,
+    context: Option<Context>,
 ) -> Vec<Sighting> {
     let mut own = extract(prompt, reception);
-    if let Some(correction) = correction(prompt, before, earlier) {
+    if let Some(correction) = context.and_then(|context| correction(prompt, context)) {
         own.retain(|draft| draft.quote != correction.quote);
         own.push(correction);
     }
@@ -121,10 +124,7 @@ pub(super) fn statements(
 }
 
 /// What "scratch that, it's ..." says of the prompt before it.
-fn correction(prompt: &str, before: &[&Record], earlier: &Earlier) -> Option<Draft> {
-    if !points_back(prompt) {
-        return None;
-    }
+fn correction(prompt: &str, (before, earlier): Context) -> Option<Draft> {
     let previous = before.iter().rev().find_map(|record| match &record.act {
         Act::Prompt(text) => Some(storable_prompt(text)),
         _ => None,
@@ -133,9 +133,9 @@ fn correction(prompt: &str, before: &[&Record], earlier: &Earlier) -> Option<Dra
 }
 
 /// What a prompt adopts from the reply just before it. After a tool call, "that" is the call.
-fn adoptions(prompt: &str, before: &[&Record], earlier: &Earlier) -> Vec<Sighting> {
+fn adoptions(prompt: &str, (before, earlier): Context) -> Vec<Sighting> {
     let reply = match before.last().map(|record| &record.act) {
-        Some(Act::Reply(reply)) if points_back(prompt) => Some(storable(reply, MAX_REPLY_BYTES)),
+        Some(Act::Reply(reply)) => Some(storable(reply, MAX_REPLY_BYTES)),
         Some(_) => None,
         None => earlier.reply.clone(),
     };

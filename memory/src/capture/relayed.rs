@@ -3,6 +3,7 @@
 use super::earlier::Earlier;
 use super::prepare::{NewTurn, reception, statements, storable_prompt};
 use super::secrets::Secrets;
+use crate::extract::points_back;
 use crate::{Act, Reception, Record, Role, Session};
 
 /// The prompts of `records`. Nothing is adopted from a reply, since no check could tell where its
@@ -22,7 +23,11 @@ pub(crate) fn relayed_prompts(session: Session, records: &[Record]) -> Vec<NewTu
             id: record.key.clone(),
             role: Role::Prompt,
             at: record.at,
-            sightings: statements(&text, reception, &records[..index], &Earlier::default()),
+            sightings: statements(
+                &text,
+                reception,
+                points_back(&text).then_some((&records[..index], &Earlier::default())),
+            ),
             text,
             error: None,
             page: None,

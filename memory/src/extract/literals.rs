@@ -11,6 +11,7 @@ pub fn class_of_word(word: &str) -> Class {
         .windows(2)
         .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
     match () {
+        () if word.bytes().all(|byte| byte.is_ascii_lowercase()) => Class::NONE,
         () if word.contains("://") || word.starts_with("www.") => URL,
         () if word.starts_with('-') || matches!(word, "&&" | "||" | "|") => FLAG,
         () if is_path(word) => PATH,

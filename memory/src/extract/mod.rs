@@ -34,6 +34,7 @@ use self::lexicon::class::{Class, QUERY, STOP};
 pub(crate) use self::literals::{is_product, paths_in};
 use self::tokens::{Token, is_scrubbed};
 pub use self::verdict::Overrides;
+use crate::text::one_line;
 use crate::{Kind, Scope, Status};
 
 /// The most facts that one turn yields; active ones are kept first.
@@ -205,9 +206,6 @@ fn expand_contraction(text: &str) -> String {
 
 /// Puts text on one line, turning a fenced command into a code span.
 fn tidy(text: &str) -> String {
-    let one_line = |text: &str| {
-        text.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
-    };
     match text.split_once("```").and_then(|(before, fenced)| {
         Some((before, fenced.split_once('\n')?.1.strip_suffix("```")?))
     }) {

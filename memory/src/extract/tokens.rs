@@ -10,6 +10,7 @@ use super::literals;
 /// How far a closing quote or bracket is looked for, in bytes; this keeps the scan linear.
 const REACH: usize = 600;
 const LONGEST_PHRASE: usize = 5;
+const WIDE_MARKS: &str = "—–。，；：！？";
 
 #[derive(Clone, Debug)]
 pub struct Token {
@@ -50,7 +51,9 @@ pub fn tokenize(prompt: &str, span: Range<usize>) -> Vec<Token> {
             length
         } else {
             let length = rest
-                .find(|c: char| c.is_whitespace() || "`—–。，；：！？".contains(c))
+                .find(|c: char| {
+                    c.is_whitespace() || c == '`' || !c.is_ascii() && WIDE_MARKS.contains(c)
+                })
                 .unwrap_or(rest.len());
             let length = length.max(first.len_utf8());
             push_chunk(&mut tokens, prompt, at..at + length);
@@ -64,15 +67,21 @@ pub fn tokenize(prompt: &str, span: Range<usize>) -> Vec<Token> {
 
 /// Whether a secret or a forgotten fact was cut out of the text.
 pub fn is_scrubbed(text: &str) -> bool {
-    text.contains("[redacted") || text.contains("[forgotten")
+    let mut brackets = text.bytes().enumerate().filter(|&(_, byte)| byte == b'[');
+    brackets
+        .any(|(at, _)| text[at..].starts_with("[redacted") || text[at..].starts_with("[forgotten"))
 }
 
 fn token(prompt: &str, span: Range<usize>, class_of: impl Fn(&str) -> Class) -> Token {
-    let word = prompt[span.clone()]
-        .trim_start_matches("**")
-        .trim_end_matches("**")
-        .to_lowercase()
-        .replace('’', "'");
+    let mut word = &prompt[span.clone()];
+    if word.starts_with('*') || word.ends_with('*') {
+        word = word.trim_start_matches("**").trim_end_matches("**");
+    }
+    let word = if word.is_ascii() {
+        word.to_ascii_lowercase()
+    } else {
+        word.to_lowercase().replace('’', "'")
+    };
     let class = if is_scrubbed(&word) { SCRUBBED } else { class_of(&word) };
     Token { span, word, class }
 }
@@ -114,7 +123,9 @@ fn push_chunk(tokens: &mut Vec<Token>, prompt: &str, span: Range<usize>) {
         tokens.push(token(prompt, span.start..span.start + 1, |_| FLAG));
         return push_mark(tokens, prompt, span.start + 1..span.end);
     }
-    let mut word = chunk.trim_end_matches(|c| ".,;:!?…—–。，；：！？".contains(c));
+    let mut word = chunk.trim_end_matches(|c: char| {
+        !c.is_ascii_alphanumeric() && (".,;:!?…".contains(c) || WIDE_MARKS.contains(c))
+    });
     word = word.strip_suffix(":**").unwrap_or(word);
     if word.ends_with('/') && chunk[word.len()..].starts_with("...") {
         word = &chunk[..word.len() + 3];
@@ -184,7 +195,10 @@ fn join(
     while at < tokens.len() {
         let (length, class) = run_at(&tokens, at).unwrap_or((1, tokens[at].class));
         let run = &mut tokens[at..at + length];
-        let word = run.iter().map(|token| &*token.word).collect::<Vec<_>>().join(" ");
+        let word = match run {
+            [alone] => alone.word.clone(),
+            _ => run.iter().map(|token| &*token.word).collect::<Vec<_>>().join(" "),
+        };
         joined.push(Token { span: run[0].span.start..run[length - 1].span.end, word, class });
         at += length;
     }

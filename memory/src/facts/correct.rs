@@ -10,12 +10,9 @@ use super::{Destination, Fact};
 use crate::lesson::reversed;
 use crate::log::{Body, Standing};
 use crate::relate::{Relation, Statement};
-use crate::search::any_of;
 use crate::text::gist;
 use crate::{Project, Scope, Status, Store, Trust};
 
-/// A word in so many facts points at none of them.
-const COMMON_FACTS: u32 = 100;
 /// One statement that is at odds with more facts than this was probably misread.
 pub(crate) const MAX_CONFLICTS: usize = 3;
 
@@ -86,7 +83,7 @@ impl Store {
         let said = Statement::new(&body.text, body.why.as_deref());
         let is_global = project.is_global(arrival.destination.space());
         for known in self.neighbours(&project.holds(), &said, arrival)? {
-            let other = Statement::new(&known.text, known.why.as_deref());
+            let other = self.readings.of(&known);
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
             let relation =
                 if is_later { said.relation_to(&other) } else { other.relation_to(&said) };
@@ -134,7 +131,7 @@ impl Store {
         let said = &Statement::new(&arrival.body.text, arrival.body.why.as_deref());
         let mut facts = self.neighbours(among, said, arrival)?;
         facts.retain(|known| {
-            let other = Statement::new(&known.text, known.why.as_deref());
+            let other = self.readings.of(known);
             let is_later = arrival.at >= known.filing.upkeep.affirmed_at;
             let relation =
                 if is_later { said.relation_to(&other) } else { other.relation_to(said) };
@@ -215,19 +212,6 @@ impl Store {
             !(is_itself || are_both_by_hand || is_held || is_handoff || known.is_expired())
         });
         Ok(facts)
-    }
-
-    fn rare_among(&self, words: Vec<String>) -> Result<Vec<String>> {
-        let sql =
-            "SELECT count(*) FROM (SELECT 1 FROM fact_words WHERE fact_words MATCH ? LIMIT ?)";
-        let mut rare = Vec::new();
-        for word in words {
-            let Some(query) = any_of(&[&word]) else { continue };
-            if self.index.count(sql, (query, COMMON_FACTS))? < COMMON_FACTS as usize {
-                rare.push(word);
-            }
-        }
-        Ok(rare)
     }
 
     fn was_said_in(&self, fact: &Fact, turn: Option<i64>) -> Result<bool> {

@@ -1,7 +1,7 @@
 //! Erases a fact for real: its bodies, its source sentences, their echoes, and every copy that the
 //! database files still hold.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use super::Fact;
@@ -63,10 +63,10 @@ impl Store {
         let (doomed, spared) = self.doomed(role, project, fact)?;
         let (versions, now) = (doomed.concat(), self.now());
         versions.iter().try_for_each(|version| self.mark_forgotten(version, now))?;
-        for fact in doomed.iter().filter_map(|versions| versions.first()) {
-            let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), now)?;
-            self.append(fact.filing.space, &erasure)?;
-        }
+        doomed
+            .iter()
+            .filter_map(|versions| versions.first())
+            .try_for_each(|fact| self.append_erasure(fact))?;
         spared.iter().try_for_each(|(fact, _)| self.retract(fact))?;
         Ok(Erasure {
             erased: doomed
@@ -152,12 +152,22 @@ impl Store {
 
     /// Finishes an erasure that was cut short. Says whether `id` is that of an erased fact.
     pub fn forget_again(&self, id: &str) -> Result<bool> {
-        let sql = "SELECT count(*) FROM events WHERE fact = ? AND header ->> 'kind' = 'erase'";
-        let is_erased = self.memory.count(sql, [crate::id::prefix_range(id).0])? > 0;
+        let is_erased = self.is_erased(&crate::id::prefix_range(id).0)?;
         if is_erased {
             self.purge()?;
         }
         Ok(is_erased)
+    }
+
+    pub(crate) fn is_erased(&self, id: &str) -> Result<bool> {
+        let sql = "SELECT count(*) FROM events WHERE fact = ? AND header ->> 'kind' = 'erase'";
+        Ok(self.memory.count(sql, [id])? > 0)
+    }
+
+    /// Only the event: history keeps the words.
+    pub(crate) fn append_erasure(&self, fact: &Fact) -> Result<()> {
+        let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?;
+        self.append(fact.filing.space, &erasure)
     }
 
     /// When a fact with this wording was last erased.
@@ -179,7 +189,7 @@ impl Store {
 
     pub(crate) fn purge(&self) -> Result<()> {
         self.memory.checkpoint()?;
-        ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
+        self.index.ensure_on_disk()?;
         self.index.remove_other_layouts();
         self.index_history()?;
         self.index.prune_lost_symbols()?;

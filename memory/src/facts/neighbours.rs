@@ -9,6 +9,8 @@ use crate::Store;
 use crate::search::any_of;
 
 const MAX_NEIGHBOURS: usize = 30;
+/// A word in so many facts points at none of them.
+const COMMON_FACTS: usize = 100;
 /// FTS5 takes microseconds to rank a row, and ranks every row that has one of the words.
 const MAX_RANKED_ROWS: usize = 500;
 /// Of a word that more facts have, the newest count.
@@ -19,9 +21,7 @@ impl Store {
     /// Best first. `spaces` is a condition for SQL.
     pub(super) fn sharing(&self, words: &[String], spaces: &str) -> Result<Vec<Fact>> {
         let Some(query) = any_of(words) else { return Ok(Vec::new()) };
-        let sql =
-            "SELECT count(*) FROM (SELECT 1 FROM fact_words WHERE fact_words MATCH ? LIMIT ?)";
-        if self.index.count(sql, (&query, MAX_RANKED_ROWS as i64))? == MAX_RANKED_ROWS {
+        if self.is_in_many(&query, MAX_RANKED_ROWS)? {
             return self.sharing_among_many(&query, spaces);
         }
         let sql = format!(
@@ -31,6 +31,21 @@ impl Store {
         );
         let seqs = self.index.rows(&sql, (query, MAX_NEIGHBOURS as i64), |row| row.get(0))?;
         seqs.into_iter().filter_map(|seq| self.fact_at(seq).transpose()).collect()
+    }
+
+    pub(super) fn rare_among(&self, words: Vec<String>) -> Result<Vec<String>> {
+        let mut rare = Vec::new();
+        for word in words {
+            let Some(query) = any_of(&[&word]) else { continue };
+            rare.extend((!self.is_in_many(&query, COMMON_FACTS)?).then_some(word));
+        }
+        Ok(rare)
+    }
+
+    fn is_in_many(&self, query: &str, many: usize) -> Result<bool> {
+        let sql =
+            "SELECT count(*) FROM (SELECT 1 FROM fact_words WHERE fact_words MATCH ? LIMIT ?)";
+        Ok(self.index.count(sql, (query, many as i64))? == many)
     }
 
     /// Adds up the rarity of each shared word, at a cost that the store's size does not raise.

@@ -169,9 +169,25 @@ impl Store {
 
     /// The flagged pairs of which both are still live.
     pub(crate) fn conflicts(&self, project: &Project) -> Result<Vec<Conflict>> {
-        let holds = project.holds();
+        self.conflicts_of(project, |_| true)
+    }
+
+    /// Only those that have a fact with a wanted id. The others are not read.
+    pub(crate) fn conflicts_of(
+        &self,
+        project: &Project,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Conflict>> {
+        let sql = format!(
+            "SELECT seq, fact || ' ' || conflicts FROM versions INDEXED BY contested_versions
+             WHERE conflicts NOT NULL AND {} ORDER BY seq DESC",
+            project.holds()
+        );
+        let mut contested: Vec<(i64, String)> = self.index.rows(&sql, (), |row| row.try_into())?;
+        contested.retain(|(_, ids)| ids.split(' ').any(&is_wanted));
         let mut pairs = Vec::new();
-        for flagged in self.select(&format!("is_contested AND {holds} ORDER BY seq DESC"), ())? {
+        for (seq, _) in contested {
+            let Some(flagged) = self.fact_at(seq)? else { continue };
             for id in flagged.filing.body.conflicts.iter().filter(|_| flagged.is_live()) {
                 for other in self.with_id(project, id)?.into_iter().filter(Fact::is_live) {
                     let (newer, older) = if flagged.updated_at >= other.updated_at {

@@ -11,8 +11,8 @@ use anyhow::{Context, Result, bail, ensure};
 pub(crate) use merge::FileCopy;
 
 use crate::briefing::Entry;
-use crate::text::visible;
-use crate::{Listing, Project, Scope, Status, Store, find_secret};
+use crate::redact::find_any_secret;
+use crate::{Listing, Project, Scope, Status, Store};
 
 const MAX_FILE_BYTES: usize = 256 << 10;
 const MAX_FILE_LINES: usize = 5000;
@@ -185,7 +185,7 @@ fn check_size(path: &str, text: &str) -> Result<()> {
 
 /// Redacting would change the bytes that the next edit relies on.
 fn refuse_secrets(part: &str, text: &str) -> Result<()> {
-    match find_secret(text).or_else(|| find_secret(&visible(text))) {
+    match find_any_secret(text) {
         None => Ok(()),
         Some(secret) => bail!(
             "refused: the {part} holds {secret}, and secrets are never stored; say where it is kept"

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Handoff, LIFETIME, Length};
 use crate::facts::{Destination, MAX_FACT_CHARS};
 use crate::history::Trace;
-use crate::log::{Action, Body, Event};
+use crate::log::Body;
 use crate::text::{clip, one_line};
 use crate::{Fact, Kind, Project, Scope, Store, Trust};
 
@@ -45,8 +45,7 @@ impl Store {
         };
         for fact in self.shared_handoffs(spaces)? {
             if self.versions_of(&fact)?.iter().any(repeats) {
-                let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?;
-                self.append(fact.filing.space, &erasure)?;
+                self.append_erasure(&fact)?;
             }
         }
         Ok(())

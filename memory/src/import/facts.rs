@@ -152,7 +152,7 @@ impl Store {
         let arrival = Arrival { destination, body, at, turn: None };
         let mut bearing = self.bearing(project, &arrival)?;
         // Two tools' wordings may differ in what matters. An agent's may be of its briefing.
-        let may_echo = parcel.source.ends_with("-memory");
+        let may_echo = Parcel::is_an_agents_own(&parcel.source);
         let stands_for_it =
             |same: &Fact| may_echo || same.trust != Trust::Imported || !same.is_live();
         if let Some(same) = bearing.same.take().filter(|it| own.is_none() && stands_for_it(it))

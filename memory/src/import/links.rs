@@ -116,8 +116,7 @@ impl Store {
 
     /// Then no edit of the memory brings it back.
     pub(super) fn was_erased(&self, link: &Link) -> Result<bool> {
-        let sql = "SELECT count(*) FROM events WHERE fact = ? AND header ->> 'kind' = 'erase'";
-        Ok(link.words.is_some() && self.memory.count(sql, [&link.fact])? > 0)
+        Ok(link.words.is_some() && self.is_erased(&link.fact)?)
     }
 
     fn write_link(&self, key: &str, row: i64, fact: &str, words: i64, at: Timestamp) -> Result<()> {

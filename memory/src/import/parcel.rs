@@ -87,6 +87,12 @@ impl Parcel {
     pub const DOCUMENT: &str = "document";
     /// It ends the title of messages whose source does not say which chat they are of.
     pub const GROUPED: &str = " (grouped by time)";
+
+    /// Whether `source` is the memory that an agent keeps for itself.
+    #[doc(hidden)]
+    pub fn is_an_agents_own(source: &str) -> bool {
+        source.ends_with("-memory")
+    }
 }
 
 impl Message {

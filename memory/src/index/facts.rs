@@ -3,14 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use rusqlite::params;
 
 use super::{Corpus, Index};
-use crate::facts::Upkeep;
-use crate::log::{self, Action, Header, Standing, Stored};
-use crate::store::{Database, timestamp};
-use crate::text::{gist, searchable};
-use crate::{Scope, Status};
+use crate::log::{Action, Header, Stored};
+use crate::store::Database;
 
 const EVENTS: &str = "events";
 const USES: &str = "uses";
@@ -52,7 +48,7 @@ impl Index {
         let followed = self.progress(memory, EVENTS, MARK)?;
         if followed.is_none() {
             self.script(
-                "DELETE FROM versions; DELETE FROM replaced; DELETE FROM spare_events;
+                "DELETE FROM versions; DELETE FROM replaced; DELETE FROM tallies; DELETE FROM spare_events;
                  DELETE FROM spare_projects; DELETE FROM progress WHERE source = 'events'",
             )?;
             self.clear_words(Corpus::Facts)?;
@@ -112,7 +108,7 @@ impl Index {
         for (space, fact) in
             memory.rows::<(_, String)>(&sql, [LATEST_EVENTS], |row| row.try_into())?
         {
-            self.run("DELETE FROM versions WHERE fact = ? AND space = ?", (&fact, space))?;
+            self.remove_versions(space, &fact)?;
             self.add_versions(memory, space, &fact)?;
         }
         transaction.commit()
@@ -147,104 +143,5 @@ impl Index {
             [if followed < last { followed } else { 0 }],
             |row| row.try_into(),
         )
-    }
-
-    fn refold(&self, memory: &Database, space: i64, fact: &str) -> Result<()> {
-        let sql = "DELETE FROM versions WHERE fact = ? AND space = ? RETURNING seq, standing";
-        let before: Vec<(i64, Standing)> = self.rows(sql, (fact, space), |row| row.try_into())?;
-        let old = before.iter().find(|row| row.1 == Standing::Current).map(|row| row.0);
-        let new = self.add_versions(memory, space, fact)?;
-        // After a use or a confirmation the words are the same, and FTS5 is slow to drop them.
-        if old == new.as_ref().map(|new| new.0) {
-            return Ok(());
-        }
-        if let Some(seq) = old {
-            self.run("DELETE FROM fact_words WHERE rowid = ?", [seq])?;
-        }
-        if let Some((seq, words)) = new {
-            let sql = "INSERT INTO fact_words (rowid, words) VALUES (?, ?)";
-            self.run(sql, (seq, searchable(&words)))?;
-            self.add_passage(Corpus::Facts, seq, &words)?;
-        }
-        // Last, so that a new version with the same words keeps the vector.
-        old.map_or(Ok(()), |seq| self.remove_passage(Corpus::Facts, seq))
-    }
-
-    /// Returns the `seq` and the words of the current one.
-    fn add_versions(
-        &self,
-        memory: &Database,
-        space: i64,
-        fact: &str,
-    ) -> Result<Option<(i64, String)>> {
-        let entries = log::entries_of(memory, space, fact)?;
-        let mut replaced = BTreeSet::new();
-        for entry in &entries {
-            if self
-                .value::<bool>(
-                    "SELECT 1 FROM replaced WHERE event = ? AND space = ?",
-                    (&entry.id, space),
-                )?
-                .is_some()
-            {
-                replaced.insert(entry.id.as_str());
-            }
-        }
-        let Some(folded) = log::fold(&entries, &replaced) else { return Ok(None) };
-        let scope: Option<Scope> =
-            memory.value("SELECT scope FROM spaces WHERE id = ?", [space])?;
-        let sql = "SELECT count, at FROM uses WHERE fact = ?";
-        let (uses, used_at) = memory.row(sql, [fact], |row| row.try_into())?.unwrap_or((0, 0));
-        let upkeep = Upkeep {
-            affirmed_at: folded.affirmed_at,
-            used_at: timestamp(used_at),
-            repeats: folded.confirmations,
-            uses,
-        };
-        let news = entries
-            .iter()
-            .filter(|entry| matches!(entry.header.action, Action::Put | Action::Confirm));
-        let arrived_at = news.map(|entry| entry.received_at).max().unwrap_or_default();
-        let mut current = None;
-        for version in &folded.versions {
-            let (entry, body) = (version.entry, version.body);
-            let is_shown =
-                version.standing == Standing::Current && version.status != Status::Retired;
-            self.run(
-                "INSERT INTO versions
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                params![
-                    entry.seq,
-                    space,
-                    scope.unwrap_or(Scope::Personal),
-                    fact,
-                    entry.id,
-                    entry.author,
-                    version.standing,
-                    version.status,
-                    gist(&body.text),
-                    upkeep.rank(body),
-                    folded.created_at.as_millisecond(),
-                    entry.header.at.as_millisecond(),
-                    upkeep.affirmed_at.as_millisecond(),
-                    used_at,
-                    upkeep.repeats,
-                    uses,
-                    upkeep
-                        .expires_at(body, version.status, arrived_at)
-                        .map(|at| at.as_millisecond()),
-                    body.folder,
-                    body.branch,
-                    is_shown && !body.conflicts.is_empty(),
-                    serde_json::to_string(body)?,
-                ],
-            )?;
-            if version.standing == Standing::Current {
-                self.tie(entry.seq, body)?;
-                let words = format!("{}\n{}", body.text, body.why.as_deref().unwrap_or_default());
-                current = Some((entry.seq, words));
-            }
-        }
-        Ok(current)
     }
 }

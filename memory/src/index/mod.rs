@@ -7,12 +7,13 @@ mod shelf;
 mod spares;
 mod titles;
 mod turns;
+mod versions;
 
 use std::ops::Deref;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub(crate) use layouts::file;
 pub use passages::Corpus;
@@ -57,6 +58,11 @@ impl Index {
     pub fn clear(&self) -> Result<()> {
         self.reset()?;
         self.migrate(SCHEMA)
+    }
+
+    pub fn ensure_on_disk(&self) -> Result<()> {
+        ensure!(!self.is_scratch(), "the index cannot be written; check its permissions");
+        Ok(())
     }
 
     pub fn remove_other_layouts(&self) {

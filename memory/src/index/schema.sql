@@ -25,7 +25,7 @@ CREATE TABLE versions (
     expires_at INTEGER,
     folder TEXT,
     branch TEXT,
-    is_contested INTEGER NOT NULL,
+    conflicts TEXT,
     body TEXT NOT NULL
 );
 CREATE INDEX versions_by_fact ON versions (fact);
@@ -35,7 +35,11 @@ CREATE INDEX versions_by_rank ON versions (space, status, rank, seq, expires_at)
 CREATE INDEX versions_by_time ON versions (at, seq, space, gist, status, expires_at) WHERE standing = 'current';
 CREATE INDEX versions_by_folder ON versions (folder) WHERE folder NOT NULL;
 CREATE INDEX versions_by_branch ON versions (branch) WHERE branch NOT NULL;
-CREATE INDEX contested_versions ON versions (space) WHERE is_contested;
+CREATE INDEX contested_versions ON versions (space, fact, conflicts) WHERE conflicts NOT NULL;
+CREATE INDEX perishable_versions ON versions (space, expires_at, status) WHERE expires_at NOT NULL AND standing = 'current';
+
+-- How many of a space's facts can be searched and never expire. To count them would slow each briefing.
+CREATE TABLE tallies (space INTEGER PRIMARY KEY, lasting INTEGER NOT NULL);
 
 -- Each event that an event of `by_fact` names in `replaces`.
 CREATE TABLE replaced (
@@ -84,4 +88,6 @@ CREATE TABLE vectors (hash INTEGER NOT NULL, encoder INTEGER NOT NULL, vector BL
 CREATE VIRTUAL TABLE fact_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE VIRTUAL TABLE turn_words USING fts5 (words, tokenize = 'porter unicode61 remove_diacritics 2');
 INSERT INTO fact_words (fact_words, rank) VALUES ('secure-delete', 1);
+-- Facts come one to a commit, and each new one looks up dozens of words in every segment.
+INSERT INTO fact_words (fact_words, rank) VALUES ('automerge', 2);
 INSERT INTO turn_words (turn_words, rank) VALUES ('secure-delete', 1);

@@ -13,7 +13,7 @@ use super::Judge;
 use crate::capture::{Sighting, sightings};
 use crate::facts::{Arrival, Destination};
 use crate::history::mark_blanks;
-use crate::log::{self, Action, Body, Event, Standing};
+use crate::log::{self, Body, Standing};
 use crate::store::timestamp;
 use crate::text::gist;
 use crate::{Draft, Fact, Place, Project, Reception, Session, Status, Store, Trust, extract};
@@ -182,8 +182,7 @@ impl Store {
     /// Leaves the store as if the candidate had never been drafted. To retire it would say that it
     /// once held, and would bar an agent from saving it.
     fn take_back(&self, fact: Fact) -> Result<Fact> {
-        let erasure = Event::without_body(Action::Erase, &fact.id, Vec::new(), self.now())?;
-        self.append(fact.filing.space, &erasure)?;
+        self.append_erasure(&fact)?;
         self.memory.run("DELETE FROM sightings WHERE fact = ?", [&fact.id])?;
         Ok(fact)
     }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Map, Value};
 
 use super::{Action, Body, Event, Header};
-use crate::find_secret;
 use crate::id::{is_id, sha256_hex};
+use crate::redact::find_any_secret;
 use crate::text::visible;
 
 /// Of a header or a body. The longest that is written here has a tenth of it.
@@ -76,7 +76,7 @@ fn refuse_secrets_in(json: &str, known: &impl Serialize) -> Result<()> {
 }
 
 fn refuse_secret(text: &str) -> Result<()> {
-    match find_secret(text).or_else(|| find_secret(&visible(text))) {
+    match find_any_secret(text) {
         Some(secret) => bail!("it holds {secret}, and secrets are never stored"),
         None => Ok(()),
     }

@@ -65,8 +65,7 @@ impl Store {
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
 
-        let (instructions, conflicts) =
-            (Instructions::new(&(prompt.instructions)()), self.conflicts(project)?);
+        let instructions = Instructions::new(&(prompt.instructions)());
         let (mut entries, mut groups) = (Vec::new(), HashSet::new());
         // What the session knows takes up room too, or asking twice would bring ever weaker facts.
         for (relevance, seq) in ranked.into_iter().take(2 * MAX_FACTS) {
@@ -81,6 +80,7 @@ impl Store {
                 && prompt.session.is_none_or(|session| !self.is_known_to(&fact, session.agent))
                 && !instructions.already_say(&fact)
             {
+                let conflicts = self.conflicts_of(project, |id| id == fact.id)?;
                 let rival = conflicts
                     .iter()
                     .find(|pair| pair.older.id == fact.id && pair.newer.status == Status::Active);

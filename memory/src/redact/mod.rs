@@ -62,6 +62,11 @@ pub fn find_secret(text: &str) -> Option<&'static str> {
     secrets(text).first().map(|secret| secret.name)
 }
 
+/// Also one that invisible characters break up.
+pub(crate) fn find_any_secret(text: &str) -> Option<&'static str> {
+    find_secret(text).or_else(|| find_secret(&crate::text::visible(text)))
+}
+
 pub(crate) fn secret_spans(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
     secrets(text).into_iter().map(|secret| secret.span)
 }

@@ -13,6 +13,7 @@ mod foreign;
 mod lexicon;
 mod neighbours;
 mod reader;
+mod readings;
 mod rivalry;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ mod value;
 
 use self::claim::{Change, Claim};
 use self::compare::compare;
+pub(crate) use self::readings::Readings;
 use self::tokens::{Token, tokenize};
 use crate::text::cap;
 

@@ -73,8 +73,15 @@ impl Database {
     /// Runs the steps that this file has not had yet. A file from a later release is used as it is,
     /// since steps only ever add.
     pub fn migrate(&self, steps: &[&str]) -> Result<()> {
-        let synchronous = if self.pace == Pace::Command { "FULL" } else { "NORMAL" };
-        self.script(&format!("PRAGMA secure_delete = ON; PRAGMA synchronous = {synchronous}"))?;
+        self.script(match self.pace {
+            Pace::Hook(_) => "PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL",
+            Pace::Command => "PRAGMA secure_delete = ON; PRAGMA synchronous = FULL",
+            // A larger cache and log, since rows land on pages all over each B-tree.
+            Pace::Bulk => {
+                "PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000;
+                 PRAGMA wal_autocheckpoint = 12000"
+            }
+        })?;
         let version = || {
             Ok::<_, anyhow::Error>(
                 self.value::<u32>("PRAGMA user_version", ())?.unwrap_or(0) as usize
@@ -296,7 +303,7 @@ impl Drop for Database {
         if self.connection.total_changes() == 0 || self.is_damaged() {
             return;
         }
-        if self.pace == Pace::Command
+        if !matches!(self.pace, Pace::Hook(_))
             || side_file(&self.path, "wal").metadata().is_ok_and(|wal| wal.len() > MAX_WAL_BYTES)
         {
             // Tidying is never worth a wait: the next process to write will try again.

@@ -26,6 +26,7 @@ pub(crate) use time::{believable, horizon, timestamp};
 
 use crate::facts::Use;
 use crate::index::Index;
+use crate::relate::Readings;
 use crate::search::Findable;
 
 const FILE: &str = "memory.db";
@@ -34,19 +35,22 @@ const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
 /// What the caller can afford.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Pace {
     /// Waits this long for a lock, and does not flush to disk: a write that a power cut undoes
     /// takes its cursor with it, and is read again from the transcript.
     Hook(Duration),
     /// Waits for locks, and flushes every write.
     Command,
+    /// As a command, but flushes only now and then and at the end: for work that can be run again.
+    Bulk,
 }
 
 impl Pace {
     fn patience(self) -> Duration {
         match self {
             Self::Hook(patience) => patience,
-            Self::Command => Duration::from_secs(20),
+            Self::Command | Self::Bulk => Duration::from_secs(20),
         }
     }
 }
@@ -64,6 +68,7 @@ pub struct Store {
     /// then leaves the index to that one, and keeps its uses here for it.
     pub(crate) unwritten: Option<RefCell<Vec<Use>>>,
     pub(crate) findable: Cell<Findable>,
+    pub(crate) readings: Readings,
     indexing_deadline: Option<Instant>,
     clock: Clock,
 }
@@ -90,8 +95,8 @@ impl Store {
 
     fn new(memory: Database, index: Index, clock: Clock) -> Self {
         let (me, findable) = (RefCell::new(crate::log::ME.into()), Cell::default());
-        let (encoder, unwritten, indexing_deadline) = (None, None, None);
-        Self { memory, index, encoder, me, unwritten, findable, indexing_deadline, clock }
+        let (encoder, unwritten, readings, indexing_deadline) = Default::default();
+        Self { memory, index, encoder, me, unwritten, findable, readings, indexing_deadline, clock }
     }
 
     /// A copy of the store in `folder` that vanishes with its changes, for dry runs.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rusqlite::params;
 use serde::Serialize;
 
@@ -55,7 +55,7 @@ impl Store {
         parse: impl Fn(Language, &str) -> Outline,
         mut proceed: impl FnMut(usize, usize) -> bool,
     ) -> Result<SymbolCounts> {
-        ensure!(!self.index.is_scratch(), "the index cannot be written; check its permissions");
+        self.index.ensure_on_disk()?;
         let top = &project.place.checkout;
         let sources = Sources::of(&project.place, MAX_FILES);
         let known = self.read(|| self.index.stamps(top))?;

@@ -6,7 +6,7 @@ pub(crate) struct List(pub &'static str);
 
 impl List {
     pub fn has(self, word: &str) -> bool {
-        self.0.split(' ').any(|listed| listed == word)
+        self.0.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
     }
 
     pub fn has_part_of(self, name: &str) -> bool {

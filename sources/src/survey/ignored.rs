@@ -1,15 +1,17 @@
 //! What the `.gitignore` files in and above a folder leave out of it.
 
 use std::collections::HashMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::Gitignore;
+use gix_ignore::Search;
+use gix_ignore::glob::pattern::Case;
 
 pub struct Ignored {
     top: PathBuf,
     /// The highest folder whose rules count.
     root: PathBuf,
-    rules: HashMap<PathBuf, Option<Gitignore>>,
+    rules: HashMap<PathBuf, Option<Search>>,
 }
 
 impl Ignored {
@@ -33,13 +35,25 @@ impl Ignored {
     fn is_named(&mut self, path: &Path, is_folder: bool) -> bool {
         let mut folders = path.ancestors().skip(1).take_while(|it| it.starts_with(&self.root));
         let verdict = folders.find_map(|folder| {
-            let rules = self.rules.entry(folder.into()).or_insert_with(|| {
-                let file = folder.join(".gitignore");
-                file.is_file().then(|| Gitignore::new(file).0)
-            });
-            let found = rules.as_ref()?.matched(path, is_folder);
-            (!found.is_none()).then(|| found.is_ignore())
+            let rules =
+                self.rules.entry(folder.into()).or_insert_with(|| rules_in(folder)).as_ref()?;
+            let steps: Vec<_> =
+                path.strip_prefix(folder).ok()?.iter().map(|it| it.to_string_lossy()).collect();
+            let below = steps.join("/");
+            let rule = rules.pattern_matching_relative_path(
+                below.as_str().into(),
+                Some(is_folder),
+                Case::Sensitive,
+            );
+            rule.map(|rule| !rule.pattern.is_negative())
         });
         verdict.unwrap_or(false)
     }
+}
+
+fn rules_in(folder: &Path) -> Option<Search> {
+    let file = Some(folder.join(".gitignore")).filter(|file| file.is_file())?;
+    let mut rules = Search::default();
+    rules.add_patterns_buffer(&fs::read(file).ok()?, ".gitignore", None, <_>::default()).ok()?;
+    Some(rules)
 }

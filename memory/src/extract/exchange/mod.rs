@@ -20,7 +20,8 @@ const LONGEST_OPTION: usize = 5;
 
 /// Whether `prompt` opens with words such as "yes, always do that" or "scratch that".
 pub fn points_back(prompt: &str) -> bool {
-    Response::opening(prompt).is_some() || classes(&response::first_words(prompt)).has(RETRACT)
+    let words = response::first_words(prompt);
+    classes(&words).has(RETRACT) || Response::among(prompt, &words).is_some()
 }
 
 /// What `prompt` adopts from the `reply` before it. Each quote is from the prompt.

@@ -30,7 +30,11 @@ pub struct Response<'a> {
 
 impl<'a> Response<'a> {
     pub fn opening(prompt: &'a str) -> Option<Self> {
-        let tokens = first_words(prompt);
+        Self::among(prompt, &first_words(prompt))
+    }
+
+    /// `tokens` are the [`first_words`] of `prompt`.
+    pub fn among(prompt: &'a str, tokens: &[Token]) -> Option<Self> {
         let pieces = tokens.split_inclusive(|token| token.is(PUNCTUATION));
         let length = pieces.take_while(|piece| piece.iter().all(is_empty)).map(<[_]>::len).sum();
         let (words, rest) = tokens.split_at(length);
