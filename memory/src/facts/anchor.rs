@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::log::Body;
-use crate::symbols::{Mention, mentions};
+use crate::symbols::{Mention, code_in};
 
 /// Folders that tools delete and make again all the time.
 const GENERATED: &[&str] = &[
@@ -66,7 +66,7 @@ pub fn anchors(body: &Body) -> Vec<Anchor<'_>> {
             .find(|word| !word.starts_with('-') && !matches!(*word, "run" | "run-script"));
         anchors.extend(name.map(|name| Anchor::Script { manifests, name }));
     }
-    anchors.extend(mentions(&body.text).filter(Mention::is_code).map(Anchor::Symbol));
+    anchors.extend(code_in(&body.text).map(Anchor::Symbol));
     anchors
 }
 

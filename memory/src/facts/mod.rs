@@ -21,6 +21,7 @@ use rusqlite::Row;
 use rusqlite::types::Type;
 use serde::Serialize;
 
+pub(crate) use anchor::anchors;
 pub(crate) use catalogue::Glimpse;
 pub use catalogue::{Catalogue, Filter};
 pub use change::Change;

@@ -1,9 +1,11 @@
 //! What waits for a person's word: conflicts, rival edits, and quarantined, stale and candidate facts.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Change, Destination, Fact, Listing, Source};
+use super::{Change, Destination, Fact, Source, one_of_each_group};
 use crate::log::Body;
 use crate::{Project, Status, Store, Trust};
 
@@ -72,30 +74,28 @@ impl Store {
     /// The most pressing first. A fact is in one doubt, unless it has several conflicts.
     pub fn doubts(&self, project: &Project) -> Result<Vec<Doubt>> {
         let conflicts = self.read(|| self.conflicts(project))?;
-        let is_contested = |fact: &Fact| {
-            conflicts.iter().any(|pair| pair.newer.id == fact.id || pair.older.id == fact.id)
-        };
+        let contested: HashSet<_> =
+            conflicts.iter().flat_map(|it| [&it.newer.id, &it.older.id]).collect();
         let mut doubts: Vec<_> =
             conflicts.iter().map(|pair| Doubt::Conflict(pair.clone().into())).collect();
         let rivals = self.read(|| self.rivals(project))?;
         doubts.extend(rivals.into_iter().map(|pair| Doubt::Rivals(pair.into())));
-        let facts = self.list(project, &Listing { status: None, offset: 0, limit: None })?;
-        let others = || facts.iter().filter(|fact| !is_contested(fact));
-        doubts.extend(
-            others()
-                .filter(|fact| fact.status == Status::Quarantined)
-                .cloned()
-                .map(Doubt::Quarantined),
+        let condition = format!(
+            "+{} AND standing = 'current' AND {}
+             AND (status IN ('quarantined', 'candidate') OR status = 'active' AND may_go_stale)
+             ORDER BY at DESC, seq DESC",
+            project.holds(),
+            self.unexpired()
         );
-        doubts.extend(
-            others()
-                .filter(|fact| fact.status == Status::Active && fact.stale)
-                .cloned()
-                .map(Doubt::Stale),
-        );
-        doubts.extend(
-            others().filter(|fact| fact.status == Status::Candidate).cloned().map(Doubt::Candidate),
-        );
+        let mut facts = one_of_each_group(self.read(|| self.select(&condition, ()))?);
+        facts.retain(|fact| !contested.contains(&fact.id));
+        self.appraise(project, &mut facts)?;
+        let mut with = |status| {
+            facts.extract_if(.., |fact| fact.status == status).collect::<Vec<_>>().into_iter()
+        };
+        doubts.extend(with(Status::Quarantined).map(Doubt::Quarantined));
+        doubts.extend(with(Status::Active).filter(|fact| fact.stale).map(Doubt::Stale));
+        doubts.extend(with(Status::Candidate).map(Doubt::Candidate));
         Ok(doubts)
     }
 

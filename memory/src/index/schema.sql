@@ -26,6 +26,7 @@ CREATE TABLE versions (
     folder TEXT,
     branch TEXT,
     conflicts TEXT,
+    may_go_stale INTEGER NOT NULL,
     body TEXT NOT NULL
 );
 CREATE INDEX versions_by_fact ON versions (fact);

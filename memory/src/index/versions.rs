@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 
 use super::{Corpus, Index};
-use crate::facts::Upkeep;
+use crate::facts::{Upkeep, anchors};
 use crate::log::{self, Action, Standing};
 use crate::store::{Database, timestamp};
 use crate::text::{gist, searchable};
@@ -108,7 +108,7 @@ impl Index {
                 version.standing == Standing::Current && version.status != Status::Retired;
             self.run(
                 "INSERT INTO versions
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 params![
                     entry.seq,
                     space,
@@ -130,6 +130,7 @@ impl Index {
                     body.folder,
                     body.branch,
                     (is_shown && !body.conflicts.is_empty()).then(|| body.conflicts.join(" ")),
+                    !anchors(body).is_empty(),
                     serde_json::to_string(body)?,
                 ],
             )?;

@@ -42,13 +42,31 @@ impl Mention<'_> {
 
 /// Every word of `text` that is not part of a path, an address, a flag or a file name.
 pub(crate) fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    names(text).filter_map(|(before, name, after)| mention(before, name, after))
+}
+
+/// Only those that are surely code.
+pub(crate) fn code_in(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    // Most words are passed over at a glance.
+    let may_be_code = |(before, name, after): &(&str, &str, &str)| {
+        before.ends_with([':', '.', '#'])
+            || after.starts_with(['(', '!'])
+            || name.contains(|c: char| !c.is_ascii_lowercase())
+    };
+    let mentions = names(text)
+        .filter(may_be_code)
+        .filter_map(|(before, name, after)| mention(before, name, after));
+    mentions.filter(Mention::is_code)
+}
+
+/// Each with the text before it and after it.
+fn names(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     let mut at = 0;
-    let names = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let start = at + text[at..].find(is_in_name)?;
         at = text[start..].find(|c| !is_in_name(c)).map_or(text.len(), |length| start + length);
         Some((&text[..start], &text[start..at], &text[at..]))
-    });
-    names.filter_map(|(before, name, after)| mention(before, name, after))
+    })
 }
 
 fn mention<'a>(before: &'a str, name: &'a str, after: &'a str) -> Option<Mention<'a>> {

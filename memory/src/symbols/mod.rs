@@ -17,7 +17,7 @@ mod update;
 use graph::Graph;
 pub use graph::Symbol;
 pub use links::Link;
-pub(crate) use mention::{Mention, mentions};
+pub(crate) use mention::{Mention, code_in, mentions};
 pub use outline::{Definition, Language, Outline, Relation, SymbolKind, Use};
 pub(crate) use presence::Presence;
 pub use update::SymbolCounts;
