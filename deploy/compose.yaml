@@ -1,4 +1,4 @@
-# One node and PostgreSQL, on this machine's loopback. See docs/server.md.
+# One node and PostgreSQL, on this machine's loopback. See docs/teams/server.md.
 services:
   crosslore:
     build:

@@ -1,6 +1,6 @@
 //! Scores extraction and corrections through the real executable: `scripts/accuracy [DATA]`.
 //!
-//! It prints the table in `docs/accuracy.md`. The rows for real prompts need
+//! It prints the table in `docs/facts/accuracy.md`. The rows for real prompts need
 //! `DATA/prompts/dev.jsonl`.
 
 mod pairs;

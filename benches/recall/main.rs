@@ -1,6 +1,6 @@
 //! Scores search and recall through the real executable: `scripts/recall [DATA]`.
 //!
-//! It prints the tables in `docs/search.md`. The LoCoMo table needs `DATA/locomo/locomo10.json`.
+//! It prints the tables in `docs/facts/search.md`. The LoCoMo table needs `DATA/locomo/locomo10.json`.
 
 mod cases;
 mod locomo;

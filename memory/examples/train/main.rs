@@ -1,4 +1,4 @@
-//! Trains the extractor's scorer: `scripts/train --data DATA`. `docs/accuracy.md` has the method.
+//! Trains the extractor's scorer: `scripts/train --data DATA`. `docs/facts/accuracy.md` has the method.
 //!
 //! With `--export` it prints the turns for `judge.py` instead.
 

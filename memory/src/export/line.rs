@@ -1,4 +1,4 @@
-//! The lines of an export, as docs/export.md describes them. A version may only gain types and fields.
+//! The lines of an export, as docs/importing/export.md describes them. A version may only gain types and fields.
 
 use std::path::PathBuf;
 
