@@ -147,6 +147,10 @@ impl Reader<'_> {
 }
 
 impl Opening {
+    pub fn is_all(&self) -> bool {
+        self.batch.finished
+    }
+
     pub fn of(transcript: &Transcript, project: &Project) -> Result<Self> {
         let batch = next_batch(transcript, "", &mut { STRETCH_BYTES })?;
         let prepared =

@@ -30,7 +30,8 @@ static HOME: LazyLock<TempDir> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&choice, text)) = bytes.split_first() else { return };
     let (home, (name, file)) = (HOME.path(), FILES[usize::from(choice) % FILES.len()]);
-    let (agent, machine, file) = (agent(name).unwrap(), Machine::current().unwrap(), home.join(file));
+    let (agent, machine, file) =
+        (agent(name).unwrap(), Machine::current().unwrap(), home.join(file));
     let target = Target { binary: home.join("crosslore"), store: home.join("store") };
     fs::remove_dir_all(home).unwrap();
     fs::create_dir_all(file.parent().unwrap()).unwrap();

@@ -15,7 +15,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     fs::write(&path, bytes).unwrap();
     let _ = discover(&path);
     for agent in ["claude", "codex", "copilot", "cursor", "gemini"] {
-        let transcript = Transcript { agent: agent.into(), session: "session".into(), path: path.clone() };
+        let transcript =
+            Transcript { agent: agent.into(), session: "session".into(), path: path.clone() };
         let _ = transcript.compactions("");
         // In small steps, each of which must get further.
         let read = |from: &str| transcript.read(from, 600).map(|it| (it.cursor, it.finished));

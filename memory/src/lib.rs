@@ -53,6 +53,8 @@ pub use files::Files;
 pub use handoff::{Handoff, Vetting};
 pub use history::{Bookmark, Role, Session, Turn, Whereabouts};
 pub use import::{Delivery, Imported, Memory, Message, Origin, Owner, Parcel, Selection, Undone};
+#[doc(hidden)]
+pub use index::BREATHER;
 pub use index::Corpus;
 pub use judge::{Judge, Rulings};
 pub use log::Integrity;

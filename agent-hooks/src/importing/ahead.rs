@@ -8,8 +8,8 @@ use crosslore_sources::Transcript;
 
 use crate::reading::Opening;
 
-/// Each is a megabyte of transcript at most, or one long line.
-const LEAD: usize = 4;
+/// Each holds the words of about a megabyte of transcript, at most.
+const LEAD: usize = 16;
 
 /// Gives one item for each of `sessions`, in order. It is nothing where there was nothing to read,
 /// or reading failed: the caller then reads it, and meets the error itself.

@@ -3,15 +3,19 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use crosslore_memory::{Fault, Place, Project, Store};
+use crosslore_memory::{BREATHER, Fault, Place, Project, Store};
 use crosslore_sources::{Discovery, Found};
 
 use super::{Report, Tally, ahead};
 use crate::place;
 use crate::reading::{Opening, Phase, Reader};
 use crate::terminal::{describe, plural};
+
+/// Short sessions share a transaction for this long, which is less than any hook waits for a lock.
+const BATCH_TIME: Duration = Duration::from_millis(35);
 
 /// By the folder and the remote that a transcript recorded.
 type Projects = HashMap<(Option<PathBuf>, Option<String>), Project>;
@@ -26,6 +30,7 @@ pub fn read_all(
     for (path, error) in &all.unreadable {
         report.skip(1, &format!("{}: {}", path.display(), describe(error)));
     }
+    store.index_facts()?;
     all.found.sort_by_key(|found| found.started_at);
     let mut known = Projects::new();
     let admit = |found: &Found| {
@@ -40,29 +45,65 @@ pub fn read_all(
             project => projects.push(project),
         }
     }
-    let is_new = |found: &Found| matches!(store.whereabouts(found.transcript.session()), Ok(None));
     let new = all.found.iter().zip(&projects).map(|(found, project)| {
-        let project = project.as_ref().ok().filter(|it| !it.is_paused() && is_new(found));
+        let project = project.as_ref().ok().filter(|it| !it.is_paused() && is_new(store, found));
         project.map(|project| (&found.transcript, project.clone()))
     });
     let new = new.collect();
     thread::scope(|scope| {
-        let mut openings = ahead::openings(scope, new);
-        for (found, project) in all.found.iter().zip(projects) {
-            let (start, transcript) = (report.bar.position(), &found.transcript);
-            // A hook, or another copy of it, may have made it known meanwhile.
-            let opening = openings.next().flatten().filter(|_| is_new(found));
-            match project.and_then(|project| read(store, &project, found, opening, report)) {
-                Err(error) if Fault::of(&error).is_some() => return Err(error),
-                Err(error) => {
-                    report.skip(1, &format!("{}: {}", transcript.path.display(), describe(&error)))
-                }
-                Ok(()) => {}
+        let sessions = all.found.iter().zip(projects).zip(ahead::openings(scope, new));
+        let mut sessions = sessions
+            .map(|((found, project), opening)| Session { found, project, opening })
+            .peekable();
+        let is_short = |session: &Session| session.opening.as_ref().is_some_and(Opening::is_all);
+        while let Some(first) = sessions.next() {
+            if !is_short(&first) {
+                first.import(store, report)?;
+                continue;
             }
-            report.bar.set_position(start + transcript.size());
+            let end = Instant::now() + BATCH_TIME;
+            store.write_once(|| {
+                first.import(store, report)?;
+                while let Some(session) =
+                    sessions.next_if(|it| is_short(it) && Instant::now() < end)
+                {
+                    session.import(store, report)?;
+                }
+                Ok(())
+            })?;
+            thread::sleep(BREATHER);
         }
         Ok(())
     })
+}
+
+struct Session<'a> {
+    found: &'a Found,
+    project: Result<Project>,
+    opening: Option<Opening>,
+}
+
+impl Session<'_> {
+    /// Fails only if the store does.
+    fn import(self, store: &Store, report: &mut Report) -> Result<()> {
+        let Self { found, project, opening } = self;
+        let (start, transcript) = (report.bar.position(), &found.transcript);
+        // A hook, or another copy of it, may have made it known meanwhile.
+        let opening = opening.filter(|_| is_new(store, found));
+        match project.and_then(|project| read(store, &project, found, opening, report)) {
+            Err(error) if Fault::of(&error).is_some() => return Err(error),
+            Err(error) => {
+                report.skip(1, &format!("{}: {}", transcript.path.display(), describe(&error)))
+            }
+            Ok(()) => {}
+        }
+        report.bar.set_position(start + transcript.size());
+        Ok(())
+    }
+}
+
+fn is_new(store: &Store, found: &Found) -> bool {
+    matches!(store.whereabouts(found.transcript.session()), Ok(None))
 }
 
 fn read(

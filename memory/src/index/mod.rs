@@ -23,7 +23,7 @@ pub(crate) use turns::Card;
 use crate::store::{Database, Pace};
 
 /// Between the steps of long work, so that a hook that polls for the lock gets it.
-pub(crate) const BREATHER: Duration = Duration::from_millis(2);
+pub const BREATHER: Duration = Duration::from_millis(2);
 const SCHEMA: &[&str] = &[include_str!("schema.sql"), crate::symbols::SCHEMA];
 
 pub(crate) struct Index(Database);

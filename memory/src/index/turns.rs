@@ -13,7 +13,7 @@ use crate::{Role, Store};
 const TURNS: &str = "turns";
 const SCRUBS: &str = "scrubs";
 /// Few enough that a hook never waits long for the index's lock.
-const TURNS_PER_STEP: u32 = 500;
+const TURNS_PER_STEP: u32 = 2000;
 /// From this many on, it is quicker to rewrite the full-text table than to take each turn out of it.
 const MANY_SCRUBS: usize = 200;
 const CARDS: &str = "cards";

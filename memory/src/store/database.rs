@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::types::FromSql;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
+use rusqlite::{Connection, ErrorCode, Params, Row, Rows};
 
 use super::{Fault, Pace, disk};
 
@@ -79,7 +79,7 @@ impl Database {
             // A larger cache and log, since rows land on pages all over each B-tree.
             Pace::Bulk => {
                 "PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -24000;
-                 PRAGMA wal_autocheckpoint = 12000"
+                 PRAGMA wal_autocheckpoint = 12000; PRAGMA temp_store = MEMORY"
             }
         })?;
         let version = || {
@@ -124,9 +124,8 @@ impl Database {
 
     /// Returns how many rows changed.
     pub fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
-        self.explain(
-            self.connection.prepare_cached(sql).and_then(|mut statement| statement.execute(params)),
-        )
+        self.query(sql, params, &mut |_| Ok(true))?;
+        Ok(self.connection.changes() as usize)
     }
 
     /// Returns the new row's number, or nothing if the row was ignored.
@@ -138,13 +137,11 @@ impl Database {
         &self,
         sql: &str,
         params: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+        mut read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.explain(
-            self.connection
-                .prepare_cached(sql)
-                .and_then(|mut query| query.query_map(params, read)?.collect()),
-        )
+        let mut all = Vec::new();
+        self.query(sql, params, &mut |row| read(row).map(|item| all.push(item)).map(|()| true))?;
+        Ok(all)
     }
 
     /// Like [`Self::rows`], for more than should be in memory at once.
@@ -168,11 +165,36 @@ impl Database {
         params: impl Params,
         read: impl FnOnce(&Row) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        self.explain(
-            self.connection
-                .prepare_cached(sql)
-                .and_then(|mut query| query.query_row(params, read).optional()),
-        )
+        let (mut read, mut first) = (Some(read), None);
+        self.query(sql, params, &mut |row| {
+            first = read.take().map(|read| read(row)).transpose()?;
+            Ok(false)
+        })?;
+        Ok(first)
+    }
+
+    /// Shows `visit` each row for as long as it asks for more. Hundreds of callers share this code.
+    #[inline(never)]
+    fn query(
+        &self,
+        sql: &str,
+        params: impl Params,
+        visit: &mut dyn FnMut(&Row) -> rusqlite::Result<bool>,
+    ) -> Result<()> {
+        let mut statement = self.explain(self.connection.prepare_cached(sql))?;
+        self.walk(statement.query(params), visit)
+    }
+
+    #[inline(never)]
+    fn walk(
+        &self,
+        rows: rusqlite::Result<Rows>,
+        visit: &mut dyn FnMut(&Row) -> rusqlite::Result<bool>,
+    ) -> Result<()> {
+        self.explain(rows.and_then(|mut rows| {
+            while rows.next()?.map(&mut *visit).transpose()? == Some(true) {}
+            Ok(())
+        }))
     }
 
     /// The first column of the first row, unless there is none or it is null.
@@ -281,20 +303,20 @@ impl Database {
     }
 
     fn explain<T>(&self, outcome: rusqlite::Result<T>) -> Result<T> {
-        outcome.map_err(|error| {
-            let fault = match error.sqlite_error_code() {
-                Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Fault::Locked,
-                Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Fault::Damaged,
-                Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => Fault::ReadOnly,
-                Some(ErrorCode::DiskFull) => Fault::Full,
-                _ => {
-                    return anyhow!(error)
-                        .context(format!("could not use {}", self.path.display()));
-                }
-            };
-            self.damaged.set(self.damaged.get() || fault == Fault::Damaged);
-            fault.at(&self.path)
-        })
+        outcome.map_err(|error| self.blame(error))
+    }
+
+    #[cold]
+    fn blame(&self, error: rusqlite::Error) -> anyhow::Error {
+        let fault = match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Fault::Locked,
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Fault::Damaged,
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => Fault::ReadOnly,
+            Some(ErrorCode::DiskFull) => Fault::Full,
+            _ => return anyhow!(error).context(format!("could not use {}", self.path.display())),
+        };
+        self.damaged.set(self.damaged.get() || fault == Fault::Damaged);
+        fault.at(&self.path)
     }
 }
 

@@ -39,7 +39,7 @@ impl Store {
 
     #[doc(hidden)]
     pub fn has_indexed_facts(&self) -> Result<bool> {
-        self.mending_index(|| self.index.has_all_events(&self.memory))
+        self.mending_index(&|| self.index.has_all_events(&self.memory))
     }
 
     #[doc(hidden)]
@@ -66,7 +66,9 @@ impl Store {
         Ok(())
     }
 
-    pub(super) fn mending_index<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
+    /// Through `dyn`, or each caller's work would be compiled twice.
+    #[inline(never)]
+    pub(super) fn mending_index<T>(&self, work: &dyn Fn() -> Result<T>) -> Result<T> {
         match work() {
             Err(_) if self.index.is_damaged() && self.unwritten.is_none() => {
                 self.index.clear().and_then(|()| work())

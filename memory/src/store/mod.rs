@@ -131,7 +131,7 @@ impl Store {
     }
 
     pub(crate) fn read<T>(&self, query: impl Fn() -> Result<T>) -> Result<T> {
-        self.mending_index(|| self.catch_up().and_then(|()| query()))
+        self.mending_index(&|| self.catch_up().and_then(|()| query()))
     }
 
     /// Makes the reads that follow see one moment, the same in `memory.db` and in the index.
