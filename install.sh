@@ -15,9 +15,11 @@ fail() {
 
 fetch() {
   case $release in
-    *://*) curl --fail --silent --show-error --location --proto-redir =https --output "$stage/$1" "$release/$1" ;;
-    *) cp "$release/$1" "$stage/$1" ;;
-  esac || fail "could not get $release/$1; check the address, and that curl is installed"
+    *://*) curl --fail --silent --show-error --location --proto-redir =https --output "$stage/$1" "$release/$1" ||
+      fail "could not get $release/$1; check the address, and that curl is installed" ;;
+    -*) fail "usage: [PREFIX=FOLDER] sh install.sh [the address, or the folder, of a release's files]" ;;
+    *) cp "$release/$1" "$stage/$1" || fail "could not get $release/$1; check the folder" ;;
+  esac
 }
 
 sha256() {
@@ -53,9 +55,13 @@ main() {
   mkdir -p "$prefix/bin" "$prefix/share/man/man1" || fail "cannot write to $prefix; set PREFIX"
   # By a rename, since a hook may be running the old one.
   install -m 755 "$stage/crosslore" "$prefix/bin/.crosslore.new"
+  if ! version=$("$prefix/bin/.crosslore.new" --version); then
+    rm "$prefix/bin/.crosslore.new"
+    fail "the binary does not run here, so nothing was installed; build one with cargo"
+  fi
   mv -f "$prefix/bin/.crosslore.new" "$prefix/bin/crosslore"
   install -m 644 "$stage/crosslore.1" "$prefix/share/man/man1"
-  echo "Installed $("$prefix/bin/crosslore" --version) in $prefix/bin."
+  echo "Installed $version in $prefix/bin."
   case :$PATH: in
     *":$prefix/bin:"*) echo "Now run: crosslore install --all" ;;
     *) echo "Add that folder to your PATH, and run: crosslore install --all" ;;

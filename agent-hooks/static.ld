@@ -1,2 +1,2 @@
-/* For scripts/build-static. With `panic = "abort"` nothing reads the tables that unwind Rust's frames. */
-SECTIONS { /DISCARD/ : { *.rcgu.o(.eh_frame) } } INSERT AFTER .text;
+/* For scripts/build-static. With `panic = "abort"` only a backtrace would read the unwinding tables. */
+SECTIONS { /DISCARD/ : { *(.eh_frame) *(.eh_frame_hdr) } } INSERT AFTER .text;

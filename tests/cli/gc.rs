@@ -45,13 +45,18 @@ fn gc_removes_old_turns_for_good_gives_their_room_back_and_keeps_facts_and_docum
 }
 
 #[test]
-fn the_worker_applies_the_setting_once_a_day() {
+fn the_worker_removes_once_a_day_what_was_too_old_at_its_last_run_too() {
     let (sandbox, app) = with_old_history();
-    assert_lacks!(sandbox.run(&app, &["worker"]), "Removed");
+    let work_at = |shift| {
+        let clock = ["faketime", "--exclude-monotonic", "-f", shift];
+        sandbox.under(&clock, || sandbox.run(&app, &["worker"]))
+    };
+    assert_lacks!(work_at("+0d"), "Removed");
     sandbox.run(&app, &["config", "set", "history_days", "90"]);
-    assert_holds!(sandbox.run(&app, &["worker"]), "Removed 1203 old turns");
+    assert_lacks!(work_at("+5y"), "Removed");
+    assert_holds!(work_at("+0d"), "Removed 1203 old turns");
     Chat::new(&sandbox, &app).dated("2020-01-01T00:00:00Z").tell("Hello");
-    assert_lacks!(sandbox.run(&app, &["worker"]), "Removed");
+    assert_lacks!(work_at("+0d"), "Removed");
     assert_eq!(sandbox.json(&app, &["status"])["project"]["turns"], json!(4));
 }
 
@@ -62,6 +67,7 @@ fn a_bad_number_of_days_removes_nothing() {
     for days in ["0", "-1", "soon", "99999"] {
         assert_holds!(sandbox.refuse(&app, &["gc", &format!("--days={days}")]), "--days");
     }
+    assert_holds!(sandbox.refuse(&app, &["config", "set", "history_days", "1,5"]), "whole number");
     sandbox.write(sandbox.data().join("config.toml"), "history_days = -5\n");
     assert_eq!(sandbox.json(&app, &["gc"])["turns"], 0);
 }

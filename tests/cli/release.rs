@@ -39,6 +39,11 @@ fn install_sh_installs_only_an_archive_with_its_checksum() {
     fs::write(&checksum, format!("\u{feff}{}\r\n", right.to_uppercase())).unwrap();
     assert_holds!(succeed(install(&["release/"])), "Installed crosslore", "Add that folder");
     assert!(home.join(".local/share/man/man1/crosslore.1").exists());
+    let mut pack = sandbox.command(in_checkout("scripts/pack"), &home);
+    let unfit = sandbox.write("unfit/crosslore", "#!/bin/sh\n[ $1 != --version ]\n");
+    fs::set_permissions(&unfit, fs::metadata(sandbox.binary()).unwrap().permissions()).unwrap();
+    succeed(pack.arg(unfit).arg(&target).arg(&release).output().unwrap());
+    assert_holds!(String::from_utf8(install(&["release"]).stderr).unwrap(), "does not run");
     let mut installed = sandbox.command(home.join(".local/bin/crosslore"), &home);
     succeed(installed.args(["add", "We use pnpm"]).output().unwrap());
 }

@@ -39,8 +39,10 @@ fn broken_settings_are_named_left_alone_and_stop_no_briefing() {
     for args in [&["config"][..], &["config", "set", "inject", "false"], &["doctor"]] {
         assert_holds!(sandbox.refuse(&app, args), "config.toml", "line 2");
     }
-    assert_eq!(fs::read_to_string(file).unwrap(), "inject = true\nnotices = = 1\n");
+    assert_eq!(fs::read_to_string(&file).unwrap(), "inject = true\nnotices = = 1\n");
     assert_holds!(Chat::new(&sandbox, &app).start("startup"), "pnpm");
+    sandbox.write(&file, "notices = no\r\ninject = false\r\n");
+    assert_eq!(Chat::new(&sandbox, &app).start("startup"), "");
 }
 
 #[test]

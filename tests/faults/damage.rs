@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::Path;
 
+use serde_json::json;
+
 use super::kills::Killer;
 use super::{World, for_each_seed};
 use crate::support::{files_holding, files_under};
 use crate::{assert_holds, assert_lacks};
 
 const PAGE: usize = 4096;
-const KINDS: usize = 6;
+const KINDS: usize = 7;
 
 fn damage(world: &World, file: &str, kind: usize) -> Vec<u8> {
     let file = world.sandbox.data().join(file);
@@ -25,7 +27,8 @@ fn damage(world: &World, file: &str, kind: usize) -> Vec<u8> {
         2 => spoil(PAGE * dice.below(pages / 2), PAGE * (8 + dice.below(20)), false),
         3 => (0..8).for_each(|_| spoil(PAGE * dice.below(pages) + dice.below(8), 600, true)),
         4 => bytes.truncate(PAGE + dice.below(bytes.len() * 3 / 4)),
-        _ => spoil(0, usize::MAX, true),
+        5 => spoil(0, usize::MAX, true),
+        _ => bytes.truncate(dice.below(2)),
     }
     println!("damage of kind {kind}");
     fs::write(file, &bytes).unwrap();
@@ -84,6 +87,24 @@ fn a_damaged_store_is_kept_and_every_fact_is_salvaged() {
             assert!(files_holding(&world.sandbox.data(), "quokka").is_empty());
         }
         assert_holds!(world.run(&["doctor", "--repair"]), "needs none");
+    });
+}
+
+#[test]
+fn a_store_that_was_deleted_is_named_in_the_agent_and_comes_back() {
+    for_each_seed(|world| {
+        fill(world);
+        let file = world.sandbox.data().join("memory.db");
+        let backup = world.run(&["backup"]);
+        for cure in [&["doctor", "--repair"][..], &["backup", "--restore", backup.trim()]] {
+            fs::remove_file(&file).unwrap();
+            let said = world.chat().hook("SessionStart", json!({}));
+            assert_holds!(said.to_string(), "crosslore doctor");
+            assert_holds!(world.sandbox.refuse(&world.app, &["doctor"]), "is gone");
+            world.run(cure);
+            world.run(&["import"]);
+            world.check();
+        }
     });
 }
 

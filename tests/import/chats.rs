@@ -207,7 +207,7 @@ fn an_interrupted_import_goes_on_to_the_same_store() {
     let whole = Sandbox::new();
     let [_, all, facts, _] = import(&whole, &whole.write("export.json", &export));
     assert!(facts > 0);
-    for signal in [Signal::INT, Signal::KILL] {
+    for signal in [Signal::TERM, Signal::KILL] {
         let sandbox = Sandbox::new();
         let file = sandbox.write("export.json", &export);
         // With its error output full, it cannot get past naming the damaged chat.

@@ -32,17 +32,17 @@ pub trait Admin {
     fn is_host(&self) -> bool;
 }
 
-/// Which server a command is about.
+// Which server a command is about. clap would take a doc comment for the command's own.
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Which server (by default this project's, or the one hosted here)")]
 pub struct Target {
-    /// Its address; the key is asked for, or read from CROSSLORE_KEY
+    /// The server's address; the key is asked for, or read from CROSSLORE_KEY
     #[arg(long, value_name = "URL", conflicts_with = "db")]
     server: Option<String>,
     /// Allow plain HTTP beyond this machine
     #[arg(long, requires = "server")]
     allow_http: bool,
-    /// Its postgres:// URL [default: CROSSLORE_DB]
+    /// The server's postgres:// URL [default: CROSSLORE_DB]
     #[arg(long, value_name = "URL")]
     db: Option<String>,
 }
@@ -126,7 +126,7 @@ pub fn joined_here(home: &Home) -> Result<Option<Membership>> {
     Membership::of(home, &store, &project)
 }
 
-/// Narrows a list to some of the projects.
+// Narrows a list to some of the projects.
 #[derive(clap::Args)]
 pub struct Selection {
     /// Only this project

@@ -20,6 +20,7 @@ pub struct Arguments {
     /// Skip this many first
     #[arg(long, default_value_t = 0)]
     offset: usize,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

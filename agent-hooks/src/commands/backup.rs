@@ -150,16 +150,14 @@ fn restore(home: &Home, backup: &Path) -> Result<()> {
 
 /// A damaged one cannot be backed up, so its files are copied, and make room.
 fn keep_the_old_store(home: &Home) -> Result<()> {
-    if !Store::file(home.folder()).exists() && enclosures(home)?.is_empty() {
-        return Ok(());
-    }
-    if is_sound(home)? {
+    let is_new = !Store::file(home.folder()).exists() && enclosures(home)?.is_empty();
+    if !is_sound(home)? {
+        hint!("The damaged store is kept in {}.", keep_damaged(home)?.display());
+        Store::discard(home.folder())?;
+    } else if !is_new {
         hint!("The store as it was is kept in {}.", back_up(home, None)?.display());
-        return Ok(());
     }
-    hint!("The damaged store is kept in {}.", keep_damaged(home)?.display());
-    let files = DATABASE.map(|name| home.folder().join(name));
-    Ok(files.iter().filter(|file| file.exists()).try_for_each(fs::remove_file)?)
+    Ok(())
 }
 
 /// Fails if the store is out of reach for another cause than damage.

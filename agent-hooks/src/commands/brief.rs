@@ -15,6 +15,7 @@ pub struct Arguments {
     /// Brief this agent, given what its own instruction files say
     #[arg(long)]
     agent: Option<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -11,6 +11,7 @@ use crate::{encoder, model};
 pub struct Arguments {
     #[arg(hide = true)]
     words: Vec<String>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -17,6 +17,7 @@ pub struct Arguments {
     /// Count what would go, and remove nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }
@@ -42,7 +43,7 @@ pub fn run(home: &Home, Arguments { days, dry_run, json }: Arguments) -> Result<
     };
     if !dry_run {
         store.prune_symbols()?;
-        store.compact().context("the room was not given back; run `crosslore gc` again")?;
+        store.compact().context("the room was not given back")?;
     }
     drop(store);
     let bytes = size(home);

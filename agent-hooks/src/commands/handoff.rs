@@ -17,6 +17,7 @@ pub struct Arguments {
     /// Save it as a project fact that expires, for teammates and your other machines
     #[arg(long)]
     share: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -14,7 +14,7 @@ use crate::importing::{
 };
 use crate::terminal::{Reported, describe, hint, plural, progress, say_json};
 
-const STOPPED: &str = "the import stopped; run it again to go on";
+const STOPPED: &str = "the import stopped, and will go on when you run it again";
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -34,6 +34,7 @@ pub struct Arguments {
     /// Show what would be new and where it would go, and store nothing
     #[arg(long)]
     dry_run: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     /// The paths are agents' whole histories, and not the person's choice.

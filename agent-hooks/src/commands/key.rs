@@ -30,6 +30,7 @@ pub enum Action {
     List {
         #[command(flatten)]
         selection: Selection,
+        /// Print JSON
         #[arg(long)]
         json: bool,
         #[command(flatten)]

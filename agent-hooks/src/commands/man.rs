@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
+use clap::builder::PossibleValue;
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
@@ -46,7 +47,12 @@ fn describe(roff: &mut Roff, command: &Command) {
     paragraph(roff, command.get_after_help());
     let own = command.get_arguments().filter(|it| !it.is_global_set() && !it.is_hide_set());
     for argument in own.filter(|argument| argument.get_id() != "help") {
-        let about = argument.get_help().map(ToString::to_string).unwrap_or_default();
+        let mut about = argument.get_help().map(ToString::to_string).unwrap_or_default();
+        let values = argument.get_possible_values();
+        let values: Vec<_> = values.iter().map(PossibleValue::get_name).collect();
+        if !values.is_empty() {
+            about = format!("{about} [{}]", values.join(", ")).trim_start().into();
+        }
         entry(roff, &argument.to_string(), &about);
     }
     command.get_subcommands().for_each(|command| describe(roff, command));

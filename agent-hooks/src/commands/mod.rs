@@ -78,7 +78,7 @@ enum Command {
     Install(install::Installation),
     /// Take crosslore out of agents, and keep the memory
     Uninstall(install::Arguments),
-    /// Read your agents' past sessions
+    /// Read your agents' past sessions, or chats, memories and documents
     Import(import::Arguments),
     /// Write the memory out: for another machine, for AGENTS.md or for another tool
     Export(export::Arguments),

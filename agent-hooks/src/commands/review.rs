@@ -19,6 +19,7 @@ pub struct Arguments {
     /// Make these facts active, as if you had stated them, and let the team have them
     #[arg(long, value_name = "ID", num_args = 1..)]
     accept: Vec<String>,
+    /// Print JSON
     #[arg(long, conflicts_with = "accept")]
     json: bool,
 }

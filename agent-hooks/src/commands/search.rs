@@ -40,6 +40,7 @@ pub struct Arguments {
     by: Option<Signal>,
     #[arg(long, default_value = "10")]
     limit: NonZeroUsize,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -18,6 +18,7 @@ const MAX_LINES: usize = 20;
 pub struct Arguments {
     /// A fact's or a turn's id, or its first characters
     id: String,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

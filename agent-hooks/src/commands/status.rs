@@ -17,6 +17,7 @@ use crate::terminal::{local_time, plural, say_json};
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -16,6 +16,7 @@ pub struct Arguments {
     /// Stop warning that the server's history has changed
     #[arg(long)]
     acknowledge: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -30,6 +30,7 @@ pub struct Arguments {
     /// Only the latest few [default: 50, or no limit with --json]
     #[arg(long)]
     limit: Option<NonZeroUsize>,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

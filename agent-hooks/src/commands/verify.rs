@@ -12,6 +12,7 @@ pub struct Arguments {
     /// Check this machine's own log, and no server
     #[arg(long, conflicts_with_all = ["server", "db"])]
     local: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]

@@ -8,6 +8,7 @@ use crate::terminal::{hint, say, say_json, say_table};
 pub enum Action {
     /// List workspaces with their projects
     List {
+        /// Print JSON
         #[arg(long)]
         json: bool,
         #[command(flatten)]

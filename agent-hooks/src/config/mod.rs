@@ -32,10 +32,12 @@ impl Config {
         let mut blame = |error: anyhow::Error| {
             config.faults.push(format!("{}: {error:#}", Self::path(home).display()))
         };
-        let table = read(home).and_then(|text| {
-            text.parse::<toml::Table>().map_err(|error| syntax_error(&text, error.span()))
+        let text = read(home).map_err(&mut blame).unwrap_or_default();
+        let table = text.parse::<toml::Table>().unwrap_or_else(|error| {
+            blame(syntax_error(&text, error.span()));
+            sound_lines(&text)
         });
-        for (key, value) in table.map_err(&mut blame).unwrap_or_default() {
+        for (key, value) in table {
             let typed = value.as_str().map_or_else(|| value.to_string(), String::from);
             match Setting::named(&key).and_then(|setting| Ok((setting.key, setting.parse(&typed)?)))
             {
@@ -138,6 +140,14 @@ fn read(home: &Home) -> Result<String> {
         }
         text => text.context("could not read the settings"),
     }
+}
+
+/// So that one bad line does not undo the others. It ends at a header, and leaves out repeated keys.
+fn sound_lines(text: &str) -> toml::Table {
+    let lines = text.lines().take_while(|line| !line.trim_start().starts_with('['));
+    let all: Vec<_> = lines.filter_map(|line| line.parse::<toml::Table>().ok()).flatten().collect();
+    let is_single = |key: &str| all.iter().filter(|other| other.0 == key).count() == 1;
+    all.iter().filter(|(key, _)| is_single(key)).cloned().collect()
 }
 
 fn syntax_error(text: &str, span: Option<std::ops::Range<usize>>) -> anyhow::Error {

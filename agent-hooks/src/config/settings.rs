@@ -169,9 +169,8 @@ impl Setting {
             (Value::Switch(_), "true" | "on" | "yes" | "1") => Ok(true.into()),
             (Value::Switch(_), "false" | "off" | "no" | "0") => Ok(false.into()),
             (Value::Switch(_), _) => bail!("{} is true or false, not {typed:?}", self.key),
-            (Value::Number(_, least, most), _) => match word.replace([',', '_'], "").parse::<i64>()
-            {
-                Ok(number) if (least..=most).contains(&number) => Ok(number.into()),
+            (Value::Number(_, least, most), _) => match whole_number(&word) {
+                Some(number) if (least..=most).contains(&number) => Ok(number.into()),
                 _ => bail!("{} is a whole number from {least} to {most}, not {typed:?}", self.key),
             },
             (Value::Choice(["off", ..]), "" | "false" | "no" | "none") => Ok("off".into()),
@@ -190,4 +189,10 @@ impl Setting {
             ),
         }
     }
+}
+
+/// Takes `1,500`, but not `1,5`.
+fn whole_number(typed: &str) -> Option<i64> {
+    let groups: Vec<_> = typed.split([',', '_']).collect();
+    groups[1..].iter().all(|group| group.len() == 3).then(|| groups.concat().parse().ok())?
 }

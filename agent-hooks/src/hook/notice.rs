@@ -13,6 +13,8 @@ const FAILURES_WORTH_TELLING: usize = 3;
 const MAX_QUOTED_CHARS: usize = 70;
 const MAX_IDS: usize = 5;
 
+pub const DAMAGED: &str = "the store is damaged, so nothing was briefed; run `crosslore doctor`";
+
 pub fn line(parts: impl IntoIterator<Item = Option<String>>) -> Option<String> {
     let parts: Vec<_> = parts.into_iter().flatten().collect();
     (!parts.is_empty()).then(|| format!("crosslore: {}", parts.join("; ")))

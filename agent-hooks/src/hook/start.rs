@@ -36,6 +36,10 @@ pub fn run(call: &Call, source: Option<&str>) -> Result<()> {
         }
         Err(error) => error,
     };
+    if Fault::of(&error) == Some(Fault::Damaged) && config.is_on(&config::NOTICES) {
+        let notice = notice::line([Some(notice::DAMAGED.into())]);
+        voice::say(Reply { notice, ..Reply::SILENCE });
+    }
     // The index is behind, and there is no time or no room to bring it level.
     let Some(Fault::Indexing | Fault::Full | Fault::Locked) = Fault::of(&error) else {
         return Err(error);

@@ -31,9 +31,10 @@ fn run(home: &Home, _: &Shift) -> Result<()> {
     }
     let (state, now) = (State::of(home), Timestamp::now());
     // Only what was too old at the last run too, so that one wrong reading of the clock costs nothing.
-    let then = state.time_of(LAST_RUN).map_or(now, |last| last.min(now));
+    let then = state.time_of(LAST_RUN).map(|last| last.min(now));
     state.note_time(LAST_RUN);
-    let Some(before) = cutoff(then, Config::load(home).number(&config::HISTORY_DAYS)) else {
+    let days = Config::load(home).number(&config::HISTORY_DAYS);
+    let Some(before) = then.and_then(|then| cutoff(then, days)) else {
         return Ok(());
     };
     let store = home.store()?;

@@ -17,7 +17,7 @@ impl Store {
         self.memory.count(&sql, [cutoff.as_millisecond()])
     }
 
-    /// Returns how many turns went. The sessions keep their cursors, so none is read again.
+    /// Returns how many turns went. The sessions keep their cursors, so reading goes on after them.
     #[doc(hidden)]
     pub fn prune_history(&self, cutoff: Timestamp) -> Result<usize> {
         let (cutoff, mut done, mut pruned) = (cutoff.as_millisecond(), 0, 0);

@@ -20,6 +20,10 @@ pub(super) fn remove_others(folder: &Path) {
     remove(folder, |layout| layout != LAYOUT);
 }
 
+pub(crate) fn remove_all(folder: &Path) {
+    remove(folder, |_| true);
+}
+
 fn remove(folder: &Path, is_doomed: impl Fn(u32) -> bool) {
     let layout = |name: &str| name.strip_prefix("index-v")?.split_once(".db")?.0.parse().ok();
     for file in folder.read_dir().into_iter().flatten().flatten() {

@@ -15,9 +15,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-pub(crate) use layouts::file;
+pub(crate) use layouts::{file, remove_all};
 pub use passages::Corpus;
-pub(crate) use spares::SpareProject;
+pub(crate) use spares::{SpareProject, has_spares};
 pub(crate) use turns::Card;
 
 use crate::store::{Database, Pace};

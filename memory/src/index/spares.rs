@@ -1,13 +1,21 @@
 //! Spares: a second copy of each event and of its project, for the day that `memory.db` is damaged.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use super::Index;
+use super::{Index, file};
 use crate::log::Stored;
-use crate::store::Database;
+use crate::store::{Database, Pace};
 
 /// Its id and name, and then its spaces and its aliases as JSON arrays of rows.
 pub(crate) type SpareProject = (i64, String, String, String);
+
+pub(crate) fn has_spares(folder: &Path, pace: Pace) -> bool {
+    let (path, sql) = (file(folder), "SELECT EXISTS (SELECT 1 FROM spare_events)");
+    path.exists()
+        && Database::open(&path, pace).and_then(|it| it.count(sql, ())).is_ok_and(|any| any > 0)
+}
 
 impl Index {
     pub(super) fn keep_spares(&self, memory: &Database, events: &[Stored]) -> Result<()> {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Database, MIGRATIONS, Pace, Store};
+use super::{Database, MIGRATIONS, Pace, Store, side_file};
+use crate::index;
 
 /// A file's name and its bytes.
 pub type Enclosure = (String, Vec<u8>);
@@ -40,6 +41,15 @@ impl Store {
             "SELECT count(*) FROM sqlite_schema WHERE name IN ('spaces', 'events', 'forgotten')";
         let file = Database::open(&Self::file(folder), Pace::Command);
         file.and_then(|file| file.count(sql, ())).is_ok_and(|tables| tables == 3)
+    }
+
+    /// Makes room for a backup where the store is too damaged to be replaced.
+    #[doc(hidden)]
+    pub fn discard(folder: &Path) -> Result<()> {
+        index::remove_all(folder);
+        let file = Self::file(folder);
+        let files = [side_file(&file, "wal"), side_file(&file, "shm"), file];
+        Ok(files.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)?)
     }
 
     /// Becomes `other` in one transaction, which processes that have the store open then see.

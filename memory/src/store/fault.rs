@@ -33,7 +33,7 @@ impl fmt::Display for FaultAt {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let advice = match self.0 {
             Fault::Locked => "is locked by another process; try again when that has finished",
-            Fault::Damaged => "is damaged; `crosslore doctor` says how to recover",
+            Fault::Damaged => "is damaged or gone; `crosslore doctor` says how to recover",
             Fault::ReadOnly => {
                 "cannot be written; check the permissions of the file and its folder"
             }

@@ -25,11 +25,13 @@ pub use fault::Fault;
 pub(crate) use time::{believable, horizon, timestamp};
 
 use crate::facts::Use;
-use crate::index::Index;
+use crate::index::{self, Index};
 use crate::relate::Readings;
 use crate::search::Findable;
 
 const FILE: &str = "memory.db";
+/// SQLite takes a shorter file for a new one.
+const HEADER_BYTES: u64 = 100;
 /// One step for each format version. A step may only add.
 const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
 
@@ -81,6 +83,12 @@ impl Store {
 
     fn open_memory(folder: &Path, pace: Pace) -> Result<Database> {
         let path = Self::file(folder);
+        let is_blank = || path.metadata().map_or(true, |file| file.len() < HEADER_BYTES);
+        // A new store would empty the index, which then holds the only copy of the facts. The
+        // second look is for a store that another process has just begun.
+        if is_blank() && index::has_spares(folder, pace) && is_blank() {
+            return Err(Fault::Damaged.at(&path));
+        }
         if !path.exists() {
             disk::make_private(folder).with_context(|| {
                 format!(

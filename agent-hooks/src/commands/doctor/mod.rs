@@ -24,6 +24,7 @@ pub struct Arguments {
     /// First salvage the store if it is damaged, and keep the damaged files
     #[arg(long)]
     repair: bool,
+    /// Print JSON
     #[arg(long)]
     json: bool,
 }

@@ -43,6 +43,11 @@ pub fn check(home: &Home) -> Check {
             format!("{path} is intact, with {}", plural(integrity.events, "event")),
         ),
         Ok((_, Err(error))) | Err(error) => match Fault::of(&error) {
+            Some(Fault::Damaged) if !file.exists() => Check::problem(
+                "store",
+                format!("{path} is gone, but its index still has the facts"),
+                "run `crosslore doctor --repair`; or, to start afresh, delete the index files too",
+            ),
             Some(Fault::Damaged) => Check::problem("store", format!("{path} is damaged"), RECOVER),
             Some(Fault::Locked) => Check::problem(
                 "store",
