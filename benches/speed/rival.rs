@@ -1,4 +1,4 @@
-//! remem, in a throwaway home of its own, with the same facts.
+//! remem, in a throwaway home of its own, with the first of the same facts.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 use crate::support::Sandbox;
 use crate::timing::Timings;
 use crate::year::Year;
+
+/// It needs minutes to save a few thousand.
+const MAX_FACTS: usize = 1000;
 
 pub struct Rival {
     binary: PathBuf,
@@ -63,7 +66,7 @@ impl Rival {
             json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
         send("initialize", hello, Some(0));
         send("notifications/initialized", json!({}), None);
-        for (id, fact) in (1..).zip(facts) {
+        for (id, fact) in (1..=MAX_FACTS).zip(facts) {
             let arguments = json!({
                 "text": fact["text"], "title": format!("Note {id}"), "project": self.app,
                 "memory_type": "decision",

@@ -187,7 +187,7 @@ pub fn confirmation(view: View, fact: &Fact) -> Result<Page> {
                     } @else {
                         "It is erased with its versions and its words in history"
                         @if fact.scope == Scope::Project { ", on every machine that shares it" }
-                        ". This cannot be undone; to retire it can."
+                        ". This cannot be undone. If in doubt, retire it."
                     }
                 }
                 .buttons {
