@@ -5,8 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Output;
 
+use crate::assert_holds;
 use crate::support::{Sandbox, succeed};
-use crate::{assert_holds, assert_lacks};
 
 fn in_checkout(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(file)
@@ -54,7 +54,7 @@ fn the_manual_page_is_up_to_date() {
     let sandbox = Sandbox::new();
     let page = sandbox.run(&sandbox.home(), &["man"]);
     assert_holds!(page, "crosslore key create", r"\-\-repair", "history_days");
-    assert_lacks!(page, "read-pdf");
+    crate::assert_lacks!(page, "read-pdf");
     let kept = fs::read_to_string(in_checkout("docs/crosslore.1")).unwrap();
     assert!(page == kept, "run `cargo run -- man > docs/crosslore.1`");
 }

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::json;
 
 use super::{World, for_each_seed};
-use crate::support::{Dice, Sandbox, export, files_holding, succeed};
+use crate::support::{Dice, Sandbox, export, files_holding};
 
 const CALLS: &str =
     "pwrite64,write,fsync,fdatasync,ftruncate,unlink,rename,renameat,sendto,recvfrom";
@@ -189,7 +189,8 @@ fn in_sync() {
         };
         let sync = || ana.sandbox.crosslore(&ana.app, &["sync"]);
         work();
-        let killer = Killer::watching(&ana.sandbox, &world.dice, || drop(succeed(sync())));
+        let killer =
+            Killer::watching(&ana.sandbox, &world.dice, || drop(crate::support::succeed(sync())));
         for _ in 0..8 {
             work();
             killer.strike(sync);
