@@ -1,8 +1,6 @@
 //! Checks that the log is as it was written.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::panic::resume_unwind;
-use std::thread;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -43,23 +41,13 @@ impl Store {
         let erasures = log.iter().filter(|row| row.is_erasure());
         let erased: BTreeSet<_> = erasures.map(|row| (row.space, &row.fact)).collect();
         let mut chains = BTreeMap::new();
-        let links: Vec<_> = log
-            .iter()
-            .map(|row| (row, chains.insert(row.space, row.chain.as_slice()).unwrap_or_default()))
-            .collect();
-        let check = |links: &[(&Stored, &[u8])]| -> Vec<_> {
-            let faults = links.iter().filter_map(|&(row, previous)| {
-                let fault = fault_of(row, previous, erased.contains(&(row.space, &row.fact)))?;
-                Some(format!("event {} (fact {}): {fault}", row.seq, row.fact))
-            });
-            faults.collect()
-        };
-        // On two threads, since the dashboard's Health page waits for it.
-        let (early, late) = links.split_at(links.len() / 2);
-        let mut faults = thread::scope(|scope| {
-            let late = scope.spawn(|| check(late));
-            [check(early), late.join().unwrap_or_else(|panic| resume_unwind(panic))].concat()
-        });
+        let mut faults = Vec::new();
+        for row in &log {
+            let previous = chains.insert(row.space, row.chain.as_slice()).unwrap_or_default();
+            if let Some(fault) = fault_of(row, previous, erased.contains(&(row.space, &row.fact))) {
+                faults.push(format!("event {} (fact {}): {fault}", row.seq, row.fact));
+            }
+        }
         for (space, head) in heads {
             if head.as_deref() != chains.get(&space).copied() {
                 faults.push(format!("space {space}: its last events are missing"));

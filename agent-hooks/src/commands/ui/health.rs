@@ -1,8 +1,12 @@
 //! The Health page of this machine: those of `doctor`'s checks that start no program and call no
 //! server.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use anyhow::Result;
 use crosslore_installer::{Agent, Machine, Target, Wiring, agents};
+use crosslore_memory::Integrity;
 use crosslore_server::dashboard::{Check, Checks, Level, Site};
 
 use super::site::Own;
@@ -23,17 +27,20 @@ pub fn sections(home: &Home, own: Result<Own>) -> Vec<Checks> {
         }),
     };
     match own {
-        Ok(own) => vec![
-            section("Memory", memory(home, &own)),
-            section("Agents", wiring(home, &own)),
-            section("Team", team(home, &own)),
-        ],
+        // The chain and the team's backlog each take a pass over the log, so they go side by side.
+        Ok(own) => thread::scope(|scope| {
+            let chain = scope.spawn(|| home.store()?.verify_log());
+            let (wiring, team) = (wiring(home, &own), team(home, &own));
+            let integrity = chain.join().unwrap_or_else(|panic| resume_unwind(panic));
+            let memory = integrity.map(|integrity| memory(home, &own, &integrity));
+            vec![section("Memory", memory), section("Agents", wiring), section("Team", team)]
+        }),
         Err(error) => vec![section("Memory", Err(error))],
     }
 }
 
-fn memory(home: &Home, own: &Own) -> Result<Vec<Check>> {
-    let (integrity, config) = (own.store().verify_log()?, Config::load(home));
+fn memory(home: &Home, own: &Own, integrity: &Integrity) -> Vec<Check> {
+    let config = Config::load(home);
     let chain = Check::of_chain(&plural(integrity.events, "event"), &integrity.faults);
     let search = Check::of_search(encoder::working(home, &config).err().map(|it| it.to_string()));
     let paused = own.project().is_paused().then(|| {
@@ -42,7 +49,7 @@ fn memory(home: &Home, own: &Own) -> Result<Vec<Check>> {
     let others =
         [doctor::check_capture(home), doctor::check_settings(config), doctor::check_model(home)];
     let others = others.into_iter().flatten().map(shown);
-    Ok([chain, search].into_iter().chain(paused).chain(others).collect())
+    [chain, search].into_iter().chain(paused).chain(others).collect()
 }
 
 fn wiring(home: &Home, own: &Own) -> Result<Vec<Check>> {
