@@ -1,4 +1,4 @@
-"""Trains the judge's adapter: `scripts/train --data DATA --judge`. docs/facts/accuracy.md has the method.
+"""Trains the judge's adapter: `scripts/train --data DATA --judge`; see docs/facts/accuracy.md.
 
 Standard input is what `train --export` prints: the training turns, a blank line, and the dev turns.
 """
