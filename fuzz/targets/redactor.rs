@@ -9,5 +9,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // No text around a token may hide it.
     let token = format!("ghp_{}", "q7Zk2Wm9Xb4R".repeat(3));
     let (before, after) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    assert!(text.contains(&token) || !redact(&format!("{before} {token} {after}")).contains(&token));
+    assert!(
+        text.contains(&token) || !redact(&format!("{before} {token} {after}")).contains(&token)
+    );
 });
