@@ -12,7 +12,6 @@ use crate::terminal::{ask, hint, is_attended, say};
 
 /// What else in the data folder cannot be made again. Keys and models are left out.
 const ENCLOSED: [&str; 3] = [SETTINGS, "rules.md", "rules-removed.md"];
-const DATABASE: [&str; 3] = ["memory.db-wal", "memory.db-shm", "memory.db"];
 const FOLDER: &str = "backups";
 const SETTINGS: &str = "config.toml";
 
@@ -171,8 +170,10 @@ pub fn is_sound(home: &Home) -> Result<bool> {
 /// Copies its files as they are into a new folder among the backups.
 pub fn keep_damaged(home: &Home) -> Result<PathBuf> {
     let workshop = TempDir::with_prefix_in(".damaged-", home.folder())?;
-    for name in DATABASE.into_iter().chain(ENCLOSED) {
-        let (from, to) = (home.folder().join(name), workshop.path().join(name));
+    let files = |folder: &Path| {
+        Store::file_and_logs(folder).into_iter().chain(ENCLOSED.map(|name| folder.join(name)))
+    };
+    for (from, to) in files(home.folder()).zip(files(workshop.path())) {
         if from.exists() {
             let mut copy = private_file().open(to)?;
             io::copy(&mut File::open(from)?, &mut copy)?;

@@ -1,6 +1,6 @@
 //! A backup is a `memory.db` with one more table, for the other files of the data folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -43,12 +43,18 @@ impl Store {
         file.and_then(|file| file.count(sql, ())).is_ok_and(|tables| tables == 3)
     }
 
+    /// [`Self::file`] comes last, so that a removal that is cut short leaves no log without it.
+    #[doc(hidden)]
+    pub fn file_and_logs(folder: &Path) -> [PathBuf; 3] {
+        let file = Self::file(folder);
+        [side_file(&file, "wal"), side_file(&file, "shm"), file]
+    }
+
     /// Makes room for a backup where the store is too damaged to be replaced.
     #[doc(hidden)]
     pub fn discard(folder: &Path) -> Result<()> {
         index::remove_all(folder);
-        let file = Self::file(folder);
-        let files = [side_file(&file, "wal"), side_file(&file, "shm"), file];
+        let files = Self::file_and_logs(folder);
         Ok(files.iter().filter(|file| file.exists()).try_for_each(std::fs::remove_file)?)
     }
 
