@@ -35,13 +35,16 @@ fn sslmode_decides_what_is_checked() {
             &["serve", "--listen", "127.0.0.1:0", "--db", &url(name, options)],
         )
     };
-    let is_encrypted = |cluster: &Cluster, name, options| {
-        let since: std::time::SystemTime =
-            cluster.client().query_one("SELECT now()", &[]).unwrap().get(0);
-        let _node = Node::start(&host, &["--db", &url(name, options)]);
+    // Each node has a user of its own, since the connections of the last one may linger.
+    let mut users = (1..).map(|number| format!("node{number}"));
+    let mut is_encrypted = |cluster: &Cluster, name, options| {
+        let (mut client, user) = (cluster.client(), users.next().unwrap());
+        client.batch_execute(&format!("CREATE USER {user} SUPERUSER")).unwrap();
+        let url = url(name, options).replace("team@", &format!("{user}@"));
+        let _node = Node::start(&host, &["--db", &url]);
         let query = "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
-                     WHERE application_name = 'crosslore' AND backend_start > $1 AND query != ''";
-        cluster.client().query_one(query, &[&since]).unwrap().get::<_, bool>(0)
+                     WHERE usename = $1";
+        client.query_one(query, &[&user]).unwrap().get::<_, bool>(0)
     };
     assert!(!is_encrypted(&cluster, "127.0.0.1", "sslmode=prefer"));
     assert_holds!(refusal("127.0.0.1", "sslmode=require"), "does not support TLS");
