@@ -3,17 +3,28 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
 use crate::id::short_hash;
 
-/// A hash that two texts share if they differ only in case, spacing, quotes or the final stop. The
-/// case of a flag counts. It is stored with erased facts, so its definition is frozen.
+/// A hash that two texts share if they differ only in case, spacing, quotes, the final stop or how
+/// accents are encoded. The case of a flag counts. It is stored with erased facts, so its definition
+/// is frozen.
 pub(crate) fn gist(text: &str) -> i64 {
-    let bare = text.replace(['`', '\'', '’', '"'], "");
+    let bare = composed(text).replace(['`', '\'', '’', '"'], "");
     let words = bare.trim_end_matches(['.', '!', '。', ' ', '\n']).split_whitespace();
     let words: Vec<_> = words
         .map(|word| if word.starts_with('-') { word.into() } else { word.to_lowercase() })
         .collect();
     short_hash(words.join(" ").as_bytes()) as i64
+}
+
+/// Text from a Mac's file names or from a PDF often has its accents apart from their letters.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes {
+        return text.into();
+    }
+    text.nfc().collect()
 }
 
 /// A looser hash, of the terms alone, for a text that has enough of them to be told by.
@@ -55,7 +66,7 @@ pub(crate) fn searchable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let mut spaced = String::with_capacity(text.len() * 2);
-    for c in text.chars() {
+    for c in composed(text).chars() {
         if is_cjk(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
     }
     spaced.into()
@@ -145,6 +156,17 @@ mod tests {
         assert_ne!(gist("Run `git branch -D`"), gist("Run `git branch -d`"));
         assert_ne!(gist("We write C++"), gist("We write C"));
         assert_ne!(gist("Run `make -j4`"), gist("Run `make j4`"));
+    }
+
+    #[test]
+    fn it_does_not_matter_how_accents_are_encoded() {
+        for text in ["Le café ouvre à huit heures", "배포는 금요일에", "デプロイは金曜日"]
+        {
+            let apart: String = text.nfd().collect();
+            assert_ne!(apart, text);
+            assert_eq!((gist(&apart), terms(&apart)), (gist(text), terms(text)));
+        }
+        assert_ne!(gist("Use the résumé form"), gist("Use the resume form"));
     }
 
     #[test]
