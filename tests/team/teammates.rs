@@ -40,6 +40,26 @@ fn it_shows_its_author_and_is_stale_where_its_file_is_missing() {
 }
 
 #[test]
+fn it_keeps_its_author_until_another_answers_for_its_words() {
+    let (team, ana, bo) = two_writers();
+    let cy = Machine::of(&team, "cy", "reader");
+    let id = ana.add("Invoices are numbered by the billing service");
+    let author_after = |machine: &Machine, command: &[&str]| {
+        sync_in_turn(&[&ana, &bo]);
+        machine.run(command);
+        sync_in_turn(&[machine, &cy]);
+        cy.json(&["show", &id])["author"].clone()
+    };
+    assert_eq!(author_after(&bo, &["update", &id, "--pin"]), "ana");
+    assert_eq!(author_after(&bo, &["update", &id, "--kind", "gotcha"]), "ana");
+    assert_holds!(bo.run(&["brief"]), "from ana");
+    assert_eq!(author_after(&bo, &["update", &id, "--why", "the auditors ask for it"]), "bo");
+    assert_eq!(author_after(&ana, &["update", &id, "The ledger numbers the invoices"]), "ana");
+    assert_eq!(author_after(&ana, &["retire", &id]), "ana");
+    assert_eq!(author_after(&bo, &["retire", "--undo", &id]), "bo");
+}
+
+#[test]
 fn two_edits_that_crossed_are_both_reviewed() {
     let (_team, ana, bo) = two_writers();
     let id = ana.add("The cache lives for a minute");

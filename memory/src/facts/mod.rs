@@ -59,7 +59,7 @@ pub struct Fact {
     /// The files, scripts and symbols that make it stale.
     pub missing: Vec<String>,
     pub pinned: bool,
-    /// The teammate who wrote this version.
+    /// The teammate whose words these are.
     pub author: Option<String>,
     pub agent: Option<String>,
     pub session: Option<String>,

@@ -115,7 +115,7 @@ impl Index {
                     scope.unwrap_or(Scope::Personal),
                     fact,
                     entry.id,
-                    entry.author,
+                    version.author,
                     version.standing,
                     version.status,
                     gist(&body.text),

@@ -3,7 +3,7 @@
 //! A put is live unless some event names it in `replaces` or its fact is erased. The result depends
 //! on which events are present, never on their order.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
@@ -33,6 +33,8 @@ pub(crate) struct Folded<'a> {
 pub(crate) struct Version<'a> {
     pub entry: &'a Entry,
     pub body: &'a Body,
+    /// Whose words these are. To pin or relabel a fact does not make them one's own.
+    pub author: &'a str,
     pub standing: Standing,
     pub status: Status,
 }
@@ -48,6 +50,11 @@ pub(crate) fn fold<'a>(entries: &'a [Entry], replaced: &BTreeSet<&str>) -> Optio
     let (current, _) =
         puts().max_by_key(|(entry, _)| (is_live(entry), entry.header.at, &entry.id))?;
 
+    // Whoever brings back words that were retired answers for them.
+    let mut unretired: BTreeMap<_, _> = puts().map(|put| (&put.0.id, put)).collect();
+    for id in with_action(Action::Retract).flat_map(|entry| &entry.header.replaces) {
+        unretired.remove(id);
+    }
     let versions = puts().map(|(entry, body)| {
         let standing = match (entry.id == current.id, is_live(entry)) {
             (true, _) => Standing::Current,
@@ -57,6 +64,7 @@ pub(crate) fn fold<'a>(entries: &'a [Entry], replaced: &BTreeSet<&str>) -> Optio
         Version {
             entry,
             body,
+            author: &first_to_say(entry, body, &unretired).author,
             standing,
             status: if is_live(entry) { body.status } else { Status::Retired },
         }
@@ -71,6 +79,20 @@ pub(crate) fn fold<'a>(entries: &'a [Entry], replaced: &BTreeSet<&str>) -> Optio
             .fold(current.header.at, Ord::max),
         confirmations: weeks.len() as u32,
     })
+}
+
+/// Goes back from `entry` through the `versions` that have its words.
+fn first_to_say<'a>(
+    entry: &'a Entry,
+    body: &Body,
+    versions: &BTreeMap<&String, (&'a Entry, &Body)>,
+) -> &'a Entry {
+    let earlier = |later: &&Entry| {
+        let mut replaced = later.header.replaces.iter().filter_map(|id| versions.get(id));
+        replaced.find(|(_, old)| old.text == body.text && old.why == body.why).map(|put| put.0)
+    };
+    // The bound is for a damaged log, whose events could name each other.
+    std::iter::successors(Some(entry), earlier).take(versions.len() + 1).last().unwrap_or(entry)
 }
 
 /// A person confirms a fact at most once in each of these.
