@@ -19,7 +19,8 @@ fn settings_are_read_as_people_save_them_and_edited_in_place() {
     );
     sandbox.run(&app, &["config", "set", "notices", "yes"]);
     sandbox.run(&app, &["config", "unset", "briefing_tokens"]);
-    assert_holds!(fs::read_to_string(file).unwrap(), "# mine", "Notices = true # quiet");
+    let saved = fs::read_to_string(&file).unwrap();
+    assert_eq!(saved, "\u{feff}# mine\r\n\r\nNotices = true # quiet\r\n");
     assert_eq!(sandbox.run(&app, &["config", "get", "briefing_tokens"]), "800\n");
     assert_holds!(
         sandbox.refuse(&app, &["config", "set", "briefing_tokens", "9"]),
@@ -29,6 +30,8 @@ fn settings_are_read_as_people_save_them_and_edited_in_place() {
         sandbox.refuse(&app, &["config", "set", "colour", "red"]),
         "the settings are: notices"
     );
+    sandbox.write(&file, "# mine\rnotices = false\rinject = false\r");
+    assert_eq!(sandbox.run(&app, &["config", "get", "inject"]), "false\n");
 }
 
 #[test]

@@ -108,8 +108,17 @@ impl Config {
                 document[&key] = toml_edit::value(value);
             }
         }
-        replace_file(&path, &document.to_string())
+        replace_file(&path, &as_it_was_saved(&path, &document.to_string()))
     }
+}
+
+/// With the byte order mark and the line ends of the file at `path`, which the parser drops.
+fn as_it_was_saved(path: &Path, text: &str) -> String {
+    const MARK: &str = "\u{feff}";
+    let saved = fs::read_to_string(path).unwrap_or_default();
+    let mark = if saved.starts_with(MARK) { MARK } else { "" };
+    let line_end = if saved.contains("\r\n") { "\r\n" } else { "\n" };
+    format!("{mark}{}", text.replace('\n', line_end))
 }
 
 fn set_secret(path: &Path, secret: Option<&str>) -> Result<()> {
@@ -138,7 +147,10 @@ fn read(home: &Home) -> Result<String> {
         {
             Ok(String::new())
         }
-        text => text.context("could not read the settings"),
+        text => Ok(text
+            .context("could not read the settings")?
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")),
     }
 }
 
