@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Glance, Job, Shift};
-use crate::config::{self, Config};
+use crate::config;
 use crate::home::Home;
 use crate::state::State;
 use crate::terminal::{plural, say};
@@ -26,14 +26,15 @@ fn is_due(glance: &Glance) -> Result<bool> {
 }
 
 fn run(home: &Home, _: &Shift) -> Result<()> {
-    if !is_due(&Glance::at(home))? {
+    let glance = Glance::at(home);
+    if !is_due(&glance)? {
         return Ok(());
     }
     let (state, now) = (State::of(home), Timestamp::now());
     // Only what was too old at the last run too, so that one wrong reading of the clock costs nothing.
     let then = state.time_of(LAST_RUN).map(|last| last.min(now));
     state.note_time(LAST_RUN);
-    let days = Config::load(home).number(&config::HISTORY_DAYS);
+    let days = glance.config.number(&config::HISTORY_DAYS);
     let Some(before) = then.and_then(|then| cutoff(then, days)) else {
         return Ok(());
     };
