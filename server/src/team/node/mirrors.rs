@@ -166,11 +166,12 @@ impl Mirrors {
                 break;
             }
         }
-        *lock(&self.head) = writer.head()?;
         if self.is_soiled.load(Ordering::Relaxed) {
             // Upkeep tries again, and logs why.
             let _ = (ledger.purge(), self.purge(writer));
         }
+        // Last, so that an erasure is not answered while another thread still purges it.
+        *lock(&self.head) = writer.head()?;
         Ok(())
     }
 
