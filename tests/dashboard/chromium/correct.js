@@ -12,6 +12,7 @@ assert.ok(!page.url().includes("token"));
 // Search, with half a word.
 await keyboard.press("/");
 await keyboard.type("webho");
+await page.waitForURL(/q=webho(&|$)/);
 await row(page, "never npm").waitFor({ state: "detached" });
 assert.equal(await page.locator("[data-item]").count(), 1);
 

@@ -112,10 +112,12 @@ async function search(form) {
 
 /** @param {HTMLAnchorElement} link */
 async function openInPlace(link) {
-  const place = around(link, "[data-fact]") ?? document.getElementById("new-fact");
+  const id = around(link, "[data-fact]")?.id ?? "new-fact";
   isOpening = true;
   const [form] = all(".editor, .confirmation", (await load(link.href))?.page ?? new DocumentFragment());
   isOpening = false;
+  // A search may have replaced the row meanwhile.
+  const place = document.getElementById(id);
   if (form?.matches(".editor") && place) {
     if (!place.querySelector(".editor")) place.append(form);
     focusEditor(place);
