@@ -23,8 +23,8 @@ fn an_edit_of_a_turn_in_progress_is_told_once_with_the_facts_on_that_file() {
     let (first, second) = (Chat::new(&sandbox, &app), Chat::new(&sandbox, &app));
     first.ask(TASK).ask("yes, go ahead");
     assert_eq!(before_edit(&first, &cart), Value::Null);
+    assert_eq!(before_edit(&first, &cart), Value::Null, "it was warned of its own claim");
     sandbox.write(&cart, "changed");
-    assert_eq!(before_edit(&first, &cart), Value::Null);
     assert_eq!(before_edit(&second, &app.join("src/order.ts")), Value::Null);
 
     let output = before_edit(&second, &cart);

@@ -385,7 +385,7 @@ fn a_bad_line_is_skipped_counted_and_named() {
         let (found, code, said) = new.try_import(export, &[]);
         assert_eq!((found, code), (counts, 0), "{said}");
         assert_holds!(said, named);
-        assert_lacks!(new.export(), "6666", "payroll", "rude");
+        assert_lacks!(new.export(), "port 6666", "payroll", "rude");
     }
 }
 

@@ -10,6 +10,7 @@ mod worker;
 use std::fs;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::support::{Chat, Sandbox, in_repository, texts, wait_until};
@@ -34,7 +35,10 @@ struct Scene {
 impl Scene {
     /// The mock is the address in any case, so that no test can reach a real provider.
     fn without_model(script: impl IntoIterator<Item = Reply>) -> Self {
-        let (sandbox, app) = in_repository();
+        let (mut sandbox, app) = in_repository();
+        // A zone where it is noon, since the day's budget starts anew at midnight.
+        let hour = Timestamp::now().as_second() / 3600 % 24;
+        sandbox.variables.push(("TZ", format!("NOON{}", hour - 12).into()));
         let scene = Self { sandbox, app, mock: Mock::start(script) };
         scene.set("model_url", &scene.mock.url());
         scene.set("model_name", "m");

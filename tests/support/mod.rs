@@ -12,6 +12,7 @@ mod server;
 mod terminal;
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -52,10 +53,12 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 
 /// The files under `folder` that hold `text` anywhere in their bytes, in any letter case.
 pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
-    let holds = |file: &PathBuf| {
-        String::from_utf8_lossy(&fs::read(file).unwrap())
-            .to_lowercase()
-            .contains(&text.to_lowercase())
+    let holds = |file: &PathBuf| match fs::read(file) {
+        // A running server may remove a file at any moment.
+        Err(error) if error.kind() == ErrorKind::NotFound => false,
+        bytes => {
+            String::from_utf8_lossy(&bytes.unwrap()).to_lowercase().contains(&text.to_lowercase())
+        }
     };
     files_under(folder).into_iter().filter(holds).collect()
 }

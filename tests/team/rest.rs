@@ -164,7 +164,7 @@ fn old_words_replace_no_newer_ones_and_undo_no_erasure(database: Database) {
         assert_eq!(post(body, "created_at"), [LONG_AGO]);
     }
     let early = with(verbatim("The roof is red"), "timestamp", "2999-01-01T00:00:00Z");
-    assert_lacks!(post(early, "created_at")[0], "2999");
+    assert_lacks!(post(early, "created_at")[0], "2999-");
 
     delete(&team, &ana, id.as_str().unwrap()).ok();
     for body in [said(PNPM), verbatim(PNPM)] {

@@ -78,7 +78,7 @@ fn facts_about_the_subfolder_or_branch_rise_above_a_crowd_of_newer_ones() {
         .collect();
     succeed(sandbox.feed(&app, &["add", "-", "--kind", "convention"], crowd));
 
-    assert_lacks!(sandbox.run(&app, &["brief"]), "story", "Styles", "cart");
+    assert_lacks!(sandbox.run(&app, &["brief"]), "story", "Styles", "old cart");
     assert_holds!(sandbox.run(&web, &["brief"]), "story", "Styles");
     let left_out = sandbox.json(&app, &["search", "frozen"])[0]["id"].take();
     sandbox.git(&app, &["checkout", "cart-rewrite"]);

@@ -3,6 +3,7 @@
 pub mod events;
 mod machine;
 mod node;
+mod port;
 mod postgres;
 
 use serde_json::Value;
@@ -11,6 +12,7 @@ pub use self::postgres::Cluster;
 use crate::support::Sandbox;
 pub use machine::{Machine, sync_all};
 pub use node::{Answer, Node};
+use port::reserved_port;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Database {
@@ -34,7 +36,8 @@ impl Team {
     pub fn start_with(database: Database, mut host: Sandbox, args: &[&str]) -> Self {
         let cluster = (database == Database::Postgres).then(Cluster::start);
         host.variables.extend(cluster.iter().map(|cluster| ("CROSSLORE_DB", cluster.url().into())));
-        Self { node: Node::start(&host, args), cluster, host }
+        let address = format!("127.0.0.1:{}", reserved_port());
+        Self { node: Node::start(&host, &[args, &["--listen", &address]].concat()), cluster, host }
     }
 
     /// What a command prints on the server's host.

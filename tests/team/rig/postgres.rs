@@ -1,7 +1,6 @@
 //! A PostgreSQL server of the test's own, on loopback.
 
 use std::fs::{self, File, Permissions};
-use std::net::TcpListener;
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -13,6 +12,7 @@ use postgres::{Client, NoTls};
 use rustix::process::{Pid, Signal, getuid, kill_process};
 use tempfile::TempDir;
 
+use super::reserved_port;
 use crate::support::succeed;
 
 /// PostgreSQL refuses to run as root.
@@ -48,7 +48,7 @@ impl Cluster {
                 }
             }
         }
-        cluster.port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        cluster.port = reserved_port();
         cluster.run();
         cluster
     }

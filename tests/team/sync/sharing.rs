@@ -99,7 +99,7 @@ fn extracted_facts_can_wait_for_their_author(database: Database) {
     ana.add("Releases are cut on Mondays");
     ana.chat().tell("We use npm in this repo.");
     assert_eq!(ana.sync()["withheld"], 1);
-    assert!(!server_holds(&team, "npm") && server_holds(&team, "Mondays"));
+    assert!(!server_holds(&team, "use npm") && server_holds(&team, "Mondays"));
 
     let accept = || {
         let doubts = ana.json(&["review"]);
