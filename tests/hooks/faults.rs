@@ -1,8 +1,12 @@
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::process::Stdio;
+use std::time::Duration;
 
 use rusqlite::Connection;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::assert_holds;
 use crate::support::{Chat, in_repository, succeed};
@@ -50,6 +54,28 @@ fn a_hook_whose_input_never_ends_leaves_by_itself() {
     let _held_open = hook.stdin.take();
     assert!(hook.wait().unwrap().success());
     assert_holds!(sandbox.run(&app, &["status"]), "ran out of time");
+}
+
+#[test]
+fn a_line_that_is_being_printed_at_the_deadline_arrives_whole() {
+    let (sandbox, app) = in_repository();
+    sandbox.run(&app, &["add", "We use pnpm."]);
+    let payload = Chat::new(&sandbox, &app).payload("SessionStart", json!({}));
+    let input = File::open(sandbox.write("input.json", payload.to_string())).unwrap();
+    // A full socket holds the hook in its printing, as a busy machine may.
+    let (agent, mut output) = UnixStream::pair().unwrap();
+    output.set_nonblocking(true).unwrap();
+    while output.write(&[b' '; 4096]).is_ok() {}
+    output.set_nonblocking(false).unwrap();
+
+    let mut command = sandbox.command(sandbox.binary(), &app);
+    command.args(["hook", "claude"]).stdin(input).stdout(OwnedFd::from(output));
+    let mut hook = command.spawn().unwrap();
+    drop(command);
+    std::thread::sleep(Duration::from_secs(2));
+    let printed: Value = serde_json::from_str(&io::read_to_string(agent).unwrap()).unwrap();
+    assert_holds!(printed["hookSpecificOutput"]["additionalContext"], "We use pnpm.");
+    assert!(hook.wait().unwrap().success());
 }
 
 #[test]

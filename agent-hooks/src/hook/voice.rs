@@ -56,8 +56,9 @@ pub fn finish() {
     voice().finish();
 }
 
+/// In one write, so that the end of the process cannot leave half of it.
 pub fn print(output: &Value) {
-    let _ = writeln!(io::stdout(), "{output}");
+    let _ = io::stdout().write_all(format!("{output}\n").as_bytes());
 }
 
 impl Voice {
@@ -75,11 +76,10 @@ impl Voice {
 pub fn give_up_in_time(state: &State, agent: &str) {
     let give_up = {
         let (state, agent) = (state.clone(), agent.to_owned());
-        move |reason: String| -> ! {
-            // Held to the end, so that nothing is printed twice.
-            let mut voice = VOICE.try_lock();
-            let in_capture = voice.as_ref().is_ok_and(|voice| voice.is_capturing);
-            if let Ok(voice) = &mut voice {
+        // The voice is held to the end, so that nothing is printed twice.
+        move |mut voice: Option<MutexGuard<Voice>>, reason: String| -> ! {
+            let in_capture = voice.as_ref().is_some_and(|voice| voice.is_capturing);
+            if let Some(voice) = &mut voice {
                 voice.finish();
             }
             state.note_failure(&agent, in_capture, &anyhow!(reason));
@@ -90,10 +90,11 @@ pub fn give_up_in_time(state: &State, agent: &str) {
     // The place alone, since a panic's message can quote the user's text.
     panic::set_hook(Box::new(move |panic| {
         let place = panic.location().map_or("?".into(), ToString::to_string);
-        on_panic(format!("a hook met a bug at {place}; please report it"))
+        // This thread may be the one that holds it.
+        on_panic(VOICE.try_lock().ok(), format!("a hook met a bug at {place}; please report it"))
     }));
     let _ = thread::Builder::new().stack_size(256 << 10).spawn(move || {
         thread::sleep(DEADLINE);
-        give_up("a hook ran out of time; what it left is read later".into())
+        give_up(Some(voice()), "a hook ran out of time; what it left is read later".into())
     });
 }
