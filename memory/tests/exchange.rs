@@ -212,6 +212,20 @@ fn exchange([a, b]: &[Home; 2]) {
     }
 }
 
+#[test]
+fn no_turn_still_says_a_fact_that_was_forgotten_elsewhere_and_then_said_anew() {
+    let (here, there) = (Home::new(), Home::new());
+    there.tell(sentence("marzipan"));
+    here.restore(&there.export());
+    let first = there.facts().remove(0);
+    there.store.forget(&there.project, &first).unwrap();
+    there.tell(sentence("marzipan"));
+    here.restore(&there.export());
+    let export = here.export();
+    let saying: Vec<_> = export.lines().filter(|line| line.contains("\"says\"")).collect();
+    assert!(saying.len() == 1 && !saying[0].contains(&first.id), "{saying:?}");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap()),

@@ -75,6 +75,11 @@ impl Store {
         Ok(())
     }
 
+    /// For a fact that is erased without its turns being scrubbed.
+    pub(crate) fn drop_sightings(&self, fact: &str) -> Result<()> {
+        self.memory.run("DELETE FROM sightings WHERE fact = ?", [fact]).map(drop)
+    }
+
     /// A retirement is undone only by the person, and only by later words.
     fn is_old_news(&self, known: &Fact, said: &Arrival) -> Result<bool> {
         let is_retired = known.status == Status::Retired && !known.is_expired();

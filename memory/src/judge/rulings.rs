@@ -183,7 +183,7 @@ impl Store {
     /// once held, and would bar an agent from saving it.
     fn take_back(&self, fact: Fact) -> Result<Fact> {
         self.append_erasure(&fact)?;
-        self.memory.run("DELETE FROM sightings WHERE fact = ?", [&fact.id])?;
+        self.drop_sightings(&fact.id)?;
         Ok(fact)
     }
 

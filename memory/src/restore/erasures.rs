@@ -112,6 +112,8 @@ impl Restore<'_> {
         {
             erasures.unmarked.extend(lost.iter().map(|version| (version.clone(), at)));
             erasures.lose(project, lost);
+        } else if !lost.is_empty() {
+            self.store.drop_sightings(&line.id)?;
         }
         let bodies: Vec<_> = line.events.iter().filter_map(|it| it.event().parse_body()).collect();
         for body in &bodies {
