@@ -12,7 +12,6 @@ pub use self::postgres::Cluster;
 use crate::support::Sandbox;
 pub use machine::{Machine, sync_all};
 pub use node::{Answer, Node};
-use port::reserved_port;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Database {
@@ -36,8 +35,7 @@ impl Team {
     pub fn start_with(database: Database, mut host: Sandbox, args: &[&str]) -> Self {
         let cluster = (database == Database::Postgres).then(Cluster::start);
         host.variables.extend(cluster.iter().map(|cluster| ("CROSSLORE_DB", cluster.url().into())));
-        let address = format!("127.0.0.1:{}", reserved_port());
-        Self { node: Node::start(&host, &[args, &["--listen", &address]].concat()), cluster, host }
+        Self { node: Node::start(&host, args), cluster, host }
     }
 
     /// What a command prints on the server's host.

@@ -11,6 +11,7 @@ use serde_json::Value;
 use ureq::Agent;
 use ureq::http::{HeaderMap, Request};
 
+use super::port::reserved_port;
 use crate::support::Sandbox;
 
 pub struct Node {
@@ -49,7 +50,7 @@ impl Node {
         let mut command = host.command(host.binary(), &host.home());
         command.arg("serve").args(args).stdout(Stdio::piped()).stderr(file);
         if !args.contains(&"--listen") {
-            command.args(["--listen", "127.0.0.1:0"]);
+            command.args(["--listen", &format!("127.0.0.1:{}", reserved_port())]);
         }
         let mut process = command.spawn().unwrap();
         let mut url = String::new();

@@ -12,7 +12,7 @@ use postgres::{Client, NoTls};
 use rustix::process::{Pid, Signal, getuid, kill_process};
 use tempfile::TempDir;
 
-use super::reserved_port;
+use super::port::reserved_port;
 use crate::support::succeed;
 
 /// PostgreSQL refuses to run as root.

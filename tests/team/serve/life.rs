@@ -66,7 +66,7 @@ fn metrics_and_logs_hold_nothing_that_a_client_wrote(database: Database) {
 #[test]
 fn a_start_that_fails_says_why() {
     let host = Sandbox::new();
-    let node = Node::start(&host, &[]);
+    let node = Node::start(&host, &["--listen", "127.0.0.1:0"]);
     let refuse = |args: &[&str]| host.refuse(&host.home(), &[&["serve"], args].concat());
     assert_holds!(refuse(&["--listen", node.address()]), "is in use", "--listen");
     assert_holds!(refuse(&["--listen", "7878"]), "such as 127.0.0.1:7878");
